@@ -1,0 +1,34 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+// "Case" is ASCII case throughout.
+constexpr char FoldCase(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+std::string FoldCase(std::string_view text);
+bool EqualsIgnoringCase(std::string_view a, std::string_view b);
+bool StartsWithIgnoringCase(std::string_view text, std::string_view prefix);
+// The byte order of the lower-cased texts.
+std::weak_ordering CompareIgnoringCase(std::string_view a, std::string_view b);
+std::size_t HashIgnoringCase(std::string_view text);
+
+bool IsUtf8(std::string_view text);
+std::string_view Trim(std::string_view text);
+std::vector<std::string_view> Split(std::string_view text, char separator);
+std::string Join(const std::vector<std::string>& parts, std::string_view separator);
+
+// Valid UTF-8 on one line: control characters and stray bytes are escaped.
+std::string Printable(std::string_view text);
+// At most `limit` bytes and an ellipsis, cut between characters.
+std::string Shortened(std::string_view text, std::size_t limit);
+// A user's text inside a message: printable, short and in double quotes.
+std::string Quoted(std::string_view text);
+// "1 node", "2 nodes".
+std::string Counted(std::int64_t count, std::string_view noun);
+
+}  // namespace weft
