@@ -3,7 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,9 +18,8 @@ class Process {
   explicit Process(const Command& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  ~Process();
 
-  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] pid_t pid() const { return child_->pid(); }
   void Signal(int signal) const;
   bool Running();
   // Waits for the end, and gives the exit code as in Exit.
@@ -32,8 +31,7 @@ class Process {
 
  private:
   TempDir folder_;
-  pid_t pid_ = -1;
-  std::optional<int> code_;
+  std::unique_ptr<Child> child_;
 };
 
 // Runs a program that has to succeed, and gives its stdout.

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+#include "base/clock.h"
+
+namespace weft::source {
+
+struct FetchLimits {
+  // How many young jobs run at once. An older job is taken to be waiting for its server, and stops counting.
+  std::size_t young_jobs = 8;
+  Duration youth = std::chrono::milliseconds(250);
+};
+
+// Runs blocking fetches off the reconciler's workers. Many that are due together start a few at a time, and
+// hung ones keep no other from running. It has no threads while it has no jobs. Thread-safe.
+class FetchPool {
+  struct Job;
+  struct State;
+
+ public:
+  // Dropping or replacing it cancels its job, without waiting: a queued job never runs, and a running one is
+  // asked to stop. So a job has to own whatever does not outlive the pool. A handle may outlive the pool.
+  class Handle {
+   public:
+    Handle() = default;
+    Handle(Handle&&) noexcept = default;
+    Handle& operator=(Handle&& other) noexcept;
+    ~Handle();
+
+   private:
+    friend class FetchPool;
+    explicit Handle(std::stop_source stop) : stop_(std::move(stop)) {}
+    std::stop_source stop_{std::nostopstate};
+  };
+
+  explicit FetchPool(FetchLimits limits = {});
+  // Stops every job, and waits for those that run.
+  ~FetchPool();
+
+  // Urgent jobs go first, and have places of their own, so that no queue of other jobs delays them. Pass
+  // false for a retry after a failure and for a routine poll.
+  [[nodiscard]] Handle Submit(std::function<void(std::stop_token)> job, bool urgent);
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace weft::source
