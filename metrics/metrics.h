@@ -63,6 +63,7 @@ class ImportMetrics : public Component {
     std::int64_t preserved = 0;
     std::int64_t prune_held = 0;
     std::span<const std::int64_t> stages;  // Of the last pass that planned any.
+    Elapsed interval{};                    // Tells a stale source from one that is seldom looked at.
   };
   struct Pass {
     std::string_view outcome;
@@ -106,6 +107,27 @@ class KubeMetrics : public Component {
   // A code of 0 means that no answer came.
   void CountRequest(std::string_view method, std::string_view host, int code) const;
   void SetLeader(std::string_view lease, bool leading) const;
+};
+
+// Under controller-runtime's and client-go's names, so that dashboards made for those work.
+class LoopMetrics : public Component {
+ public:
+  using Component::Component;
+  enum class Result { kSuccess, kError, kRequeue, kRequeueAfter };
+  struct Load {
+    std::size_t queued = 0;
+    Elapsed longest_running{};
+    Elapsed all_running{};
+  };
+
+  // Starts the loop's series at zero. `load` is read at each scrape, for as long as the returned handle
+  // lives.
+  [[nodiscard]] std::shared_ptr<void> Report(std::string_view loop, std::function<Load()> load) const;
+  void Dequeued(std::string_view loop, Elapsed waited) const;
+  void Queued(std::string_view loop, std::size_t keys) const;
+  void Reconciled(std::string_view loop, Result result, Elapsed elapsed) const;
+  void Retried(std::string_view loop) const;
+  void Panicked(std::string_view loop) const;
 };
 
 // One registry a process, and one a test.
