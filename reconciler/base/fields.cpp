@@ -19,9 +19,11 @@ struct Fields::Shared {
 namespace {
 
 std::string DottedName(std::string_view pointer) {
-  std::string dotted(pointer.substr(pointer.empty() ? 0 : 1));
-  std::ranges::replace(dotted, '/', '.');
-  return Printable(Shortened(dotted, 200));
+  std::vector<std::string> names;
+  for (Json::json_pointer rest{std::string(pointer)}; !rest.empty(); rest.pop_back()) {
+    names.insert(names.begin(), rest.back());
+  }
+  return Printable(Shortened(Join(names, "."), 200));
 }
 
 }  // namespace

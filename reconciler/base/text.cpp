@@ -66,6 +66,18 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string_view TakeLine(std::string_view& text) {
+  const auto line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string_view TakeWhile(std::string_view& text, std::string_view characters) {
+  const auto taken = text.substr(0, text.find_first_not_of(characters));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
 std::string Join(const std::vector<std::string>& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
@@ -73,12 +85,15 @@ std::string Join(const std::vector<std::string>& parts, std::string_view separat
 std::string Printable(std::string_view text) {
   const bool valid = IsUtf8(text);
   std::string printable;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
     if (byte < 0x20 || byte == 0x7f || (byte > 0x7f && !valid)) {
       printable += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && static_cast<unsigned char>(text[i + 1]) < 0xa0) {
+      // Terminals obey U+0080 to U+009F too.
+      printable += fmt::format("\\xc2\\x{:02x}", static_cast<unsigned char>(text[++i]));
     } else {
-      printable += c;
+      printable += text[i];
     }
   }
   return printable;

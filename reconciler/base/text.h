@@ -20,6 +20,10 @@ std::size_t HashIgnoringCase(std::string_view text);
 bool IsUtf8(std::string_view text);
 std::string_view Trim(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, char separator);
+// Removes the first line from `text`, and gives it without its line feed.
+std::string_view TakeLine(std::string_view& text);
+// Removes the leading run of these characters from `text`, and gives it.
+std::string_view TakeWhile(std::string_view& text, std::string_view characters);
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
 // Valid UTF-8 on one line: control characters and stray bytes are escaped.

@@ -22,12 +22,6 @@ struct DurationUnit {
 constexpr std::array<DurationUnit, 6> kDurationUnits{
     {{"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}, {"us", 1us}, {"ns", 1ns}}};
 
-std::string_view TakeWhile(std::string_view& text, std::string_view characters) {
-  const auto taken = text.substr(0, text.find_first_not_of(characters));
-  text.remove_prefix(taken.size());
-  return taken;
-}
-
 std::string FormatSeconds(WallTime time) {
   const std::time_t seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();
   std::tm t{};
@@ -41,7 +35,7 @@ std::string FormatSeconds(WallTime time) {
 Result<Duration> ParseDuration(std::string_view text) {
   constexpr Duration kLongest = 24h * 3650;
   std::string_view rest = Trim(text);
-  double total = 0;
+  long double total = 0;  // A double would round the nanoseconds of anything over a hundred days.
   do {
     const auto digits = TakeWhile(rest, "0123456789.");
     const auto unit = std::ranges::find(kDurationUnits, TakeWhile(rest, "hmsun"), &DurationUnit::name);
@@ -50,9 +44,9 @@ Result<Duration> ParseDuration(std::string_view text) {
     if (error != std::errc() || end != digits.end() || unit == kDurationUnits.end()) {
       return Fail(kInvalidField, Quoted(text) + " is not a duration such as 30s, 5m or 1h30m");
     }
-    total += count * static_cast<double>(unit->length.count());
+    total += static_cast<long double>(count) * unit->length.count();
   } while (!rest.empty());
-  if (total > static_cast<double>(kLongest.count())) {
+  if (total > kLongest.count()) {
     return Fail(kInvalidField, Quoted(text) + " is longer than ten years");
   }
   return Duration(std::llround(total));
@@ -91,7 +85,7 @@ Result<WallTime> ParseTime(std::string_view text) {
   }
   if (rest == "z") return time;
   if (rest.size() != std::string_view("+00:00").size()) return malformed();
-  if (strptime(rest.data(), "%z", &t) != rest.end()) return malformed();
+  if (strptime(rest.data(), "%z", &t) != rest.end() || std::abs(t.tm_gmtoff) * 1s >= 24h) return malformed();
   return time - t.tm_gmtoff * 1s;
 }
 
