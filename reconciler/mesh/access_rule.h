@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/names.h"
 #include "base/result.h"
 #include "mesh/node.h"
 

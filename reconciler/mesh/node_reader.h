@@ -15,7 +15,7 @@ struct NodeObject {
   Node node;                                 // Without a path: where the object is decides that.
   bool declares_node = false;                // It has nodeType, id or $type.
   bool has_node_type = false;                // It has nodeType, even an empty one.
-  std::optional<std::string> sync_behavior;  // As written. Files ignore it; the API reads it.
+  std::optional<std::string> sync_behavior;  // As written, for a request. Files ignore it.
   std::vector<std::string> unknown_fields;   // Dropped, and worth a warning.
 };
 
