@@ -30,7 +30,8 @@ class Layout {
   using Placement = std::variant<mesh::Path, Skip, Error>;
   [[nodiscard]] std::vector<Placement> Place(std::span<const File> files) const;
 
-  // Whether a file that gave this path would be ignored, in any format.
+  // Whether a file that gave this path would be ignored, in any format. A rule that only leaves out a whole
+  // format (*.cs) covers no path.
   [[nodiscard]] bool Ignores(const mesh::Path& path) const;
   [[nodiscard]] const mesh::Path& partition() const { return partition_; }
 
