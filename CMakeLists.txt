@@ -22,7 +22,7 @@ weft_library(base reconciler/base
 weft_library(resource reconciler/resource PUBLIC weft_base)
 weft_library(mesh reconciler/mesh PUBLIC weft_resource weft_metrics PRIVATE simdjson::simdjson)
 weft_library(store reconciler/store PUBLIC weft_mesh PRIVATE SQLite::SQLite3 PkgConfig::pq)
-weft_library(source reconciler/source PUBLIC weft_mesh PRIVATE PkgConfig::git2 simdjson::simdjson PkgConfig::yaml)
+weft_library(source reconciler/source PUBLIC weft_mesh PRIVATE PkgConfig::git2 simdjson::simdjson)
 weft_library(sync reconciler/sync PUBLIC weft_source)
 weft_library(kube reconciler/kube PUBLIC weft_resource weft_metrics PRIVATE PkgConfig::httplib OpenSSL::SSL)
 weft_library(action reconciler/action PUBLIC weft_sync weft_kube)
