@@ -12,6 +12,7 @@ inline constexpr std::string_view kDefaultLocation = ".weft/mesh.db";
 // A private SQLite store that is gone when it closes.
 inline constexpr std::string_view kScratchLocation = ":memory:";
 
+inline constexpr Reason kBadLocation{"BadStoreLocation"};
 inline constexpr Reason kNoStore{"NoStore"};
 inline constexpr Reason kNewerSchema{"NewerSchema"};
 
