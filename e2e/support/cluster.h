@@ -33,7 +33,9 @@ class Cluster {
   void StartApiServer();
 
   [[nodiscard]] std::string url() const;
+  // The server's self-signed certificate, which is also the authority for client certificates.
   [[nodiscard]] std::string ca_file() const { return folder_ / "ca.crt"; }
+  [[nodiscard]] std::string key_file() const { return folder_ / "ca.key"; }
   // A cluster administrator's.
   [[nodiscard]] std::string kubeconfig() const { return folder_ / "kubeconfig"; }
 
@@ -49,6 +51,8 @@ class Cluster {
   // patch.
   [[nodiscard]] HttpAnswer Call(const std::string& method, const std::string& target,
                                 const std::string& body = {}) const;
+  // The same, for a request that has to succeed. A null body is none.
+  Json Must2xx(const std::string& method, const std::string& target, const Json& body) const;
   // The object or list at "/apis/apps/v1/namespaces/shop/deployments/web"; null when there is none.
   [[nodiscard]] Json Get(const std::string& target) const;
 
@@ -59,6 +63,9 @@ class Cluster {
   [[nodiscard]] std::string Token(const std::string& ns, const std::string& account) const;
 
  private:
+  [[nodiscard]] Exit RunTool(const std::string& program, std::vector<std::string> arguments,
+                             std::string input) const;
+
   Workspace folder_;
   int port_;
   int etcd_port_;
@@ -102,6 +109,10 @@ class Release {
   void SetServer(const std::string& url) const;
 
  private:
+  [[nodiscard]] Files SecretFiles(const std::string& secret) const;
+  // Gives the mount points.
+  [[nodiscard]] std::vector<std::string> Mount(const Json& pod) const;
+
   const Cluster& cluster_;
   std::string ns_;
   Workspace root_;

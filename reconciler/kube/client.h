@@ -34,8 +34,14 @@ struct Collection {
   std::string ns;  // Empty for a kind without namespaces, or to list all of them.
 };
 
+// Which of them a watch follows. What is empty does not narrow it.
+struct Selection {
+  std::string_view labels;
+  std::string_view name;
+};
+
 enum class DryRun { kNo, kYes };
-enum class PatchType { kMerge, kStrategic };
+enum class PatchType { kMerge, kStrategic, kJson };
 
 struct PatchOptions {
   PatchType type = PatchType::kMerge;
@@ -52,7 +58,7 @@ class Client {
   // The same connections, with another limit on each call.
   [[nodiscard]] Client WithTimeout(Duration timeout) const { return Client(transport_, timeout); }
 
-  // Found, absent or failed.
+  // Found, absent or failed. Only a 404 that names the object means absent, here and below.
   Result<std::optional<Json>> Get(const Collection& collection, std::string_view name,
                                   std::stop_token stop = {}) const;
   // Every page, or an error. Items of built-in kinds come without `kind` and `apiVersion`.
@@ -81,13 +87,13 @@ class Client {
   // Hands over each change after `version`: its type (ADDED, MODIFIED, DELETED or BOOKMARK) and its object.
   // Succeeds when the server ends the watch, after about `length`. An expired version is kExpired.
   using WatchVisitor = std::function<void(std::string_view type, Json& object)>;
-  Result<> Watch(const Collection& collection, std::string_view label_selector, std::string_view version,
+  Result<> Watch(const Collection& collection, Selection selection, std::string_view version,
                  std::chrono::seconds length, const WatchVisitor& visit, std::stop_token stop) const;
 
  private:
-  Result<Response> Exchange(Request request, std::stop_token stop) const;
+  Result<Response> Exchange(Request request, Duration timeout, std::stop_token stop) const;
   Result<Json> Call(const Request& request, std::stop_token stop) const;
-  Result<std::optional<Json>> CallOnObject(const Request& request, std::stop_token stop) const;
+  Result<std::optional<Json>> CallUnlessAbsent(const Request& request, std::stop_token stop) const;
 
   std::shared_ptr<Transport> transport_;
   Duration timeout_;
