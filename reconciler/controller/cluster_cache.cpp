@@ -43,8 +43,10 @@ ClusterCache::Entry ClusterCache::Read(Json& object) {
   auto kept = std::make_shared<Json>();
   (*kept)["spec"] = std::move(object["spec"]);
   manifest.document = std::make_shared<const Document>(Document{.value = std::move(kept)});
-  if (Json& status = object["status"]; !status.is_null())
+  // Until the first write, the server shows the schema's default.
+  if (Json& status = object["status"]; status.is_object() && status.value("observedGeneration", 0) >= 0) {
     manifest.status = std::make_shared<const Json>(std::move(status));
+  }
   return {std::move(manifest), kube::TextAt(metadata, "/resourceVersion")};
 }
 
