@@ -40,9 +40,13 @@ Result<> WriteFile(const std::filesystem::path& path, std::string_view bytes, mo
   std::filesystem::create_directories(path.parent_path(), reported_by_open);
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
   if (!file) return FailWithErrno(path.native());
+  return WriteAll(file, bytes, path.native());
+}
+
+Result<> WriteAll(const Descriptor& file, std::string_view bytes, std::string_view name) {
   while (!bytes.empty()) {
     const auto count = TEMP_FAILURE_RETRY(write(file.get(), bytes.data(), bytes.size()));
-    if (count < 0) return FailWithErrno(path.native());
+    if (count < 0) return FailWithErrno(name);
     bytes.remove_prefix(count);
   }
   return {};

@@ -36,6 +36,8 @@ inline constexpr std::size_t kMaxFileBytes = std::size_t{16} << 20;
 
 // A longer file is kLimitExceeded.
 Result<std::string> ReadFile(const std::filesystem::path& path, std::size_t limit = kMaxFileBytes);
+// `name` is for the error.
+Result<> WriteAll(const Descriptor& file, std::string_view bytes, std::string_view name);
 // Creates the folders above it.
 Result<> WriteFile(const std::filesystem::path& path, std::string_view bytes, mode_t mode = 0666);
 

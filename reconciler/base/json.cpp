@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <fmt/format.h>
+#include <simdjson.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -63,15 +64,49 @@ void AppendEscape(std::string& json, char c) {
   }
 }
 
-// A long double holds every 64-bit integer, where the library's == would round or wrap.
-bool SameValue(const Json& a, const Json& b) {
-  if (a.is_number() && b.is_number()) return a.get<long double>() == b.get<long double>();
-  if (!a.is_structured() || a.type() != b.type()) return a == b;
-  if (a.size() != b.size()) return false;
-  for (auto left = a.begin(), right = b.begin(); left != a.end(); ++left, ++right) {
-    if ((a.is_object() && left.key() != right.key()) || !SameValue(*left, *right)) return false;
+// A long double holds every 64-bit integer, where a double would round.
+long double ExactNumber(simdjson::dom::element number) {
+  if (number.is_int64()) return number.get_int64().value_unsafe();
+  if (number.is_uint64()) return number.get_uint64().value_unsafe();
+  return number.get_double().value_unsafe();
+}
+
+bool SameValue(simdjson::dom::element a, simdjson::dom::element b);
+
+bool SameItems(simdjson::dom::array a, simdjson::dom::array b) {
+  auto right = b.begin();
+  for (auto left = a.begin(); left != a.end(); ++left, ++right) {
+    if (right == b.end() || !SameValue(*left, *right)) return false;
   }
-  return true;
+  return right == b.end();
+}
+
+bool SameMembers(simdjson::dom::object a, simdjson::dom::object b) {
+  auto left = a.begin();
+  auto right = b.begin();
+  // Two versions of one file mostly list their keys alike, so only the rest needs sorting.
+  for (; left != a.end() && right != b.end() && left.key() == right.key(); ++left, ++right) {
+    if (!SameValue(left.value(), right.value())) return false;
+  }
+  using Member = std::pair<std::string_view, simdjson::dom::element>;
+  const auto sorted = [](auto from, auto to) {
+    std::vector<Member> members;
+    for (; from != to; ++from) members.emplace_back(from.key(), from.value());
+    std::ranges::stable_sort(members, {}, &Member::first);
+    return members;
+  };
+  return std::ranges::equal(
+      sorted(left, a.end()), sorted(right, b.end()),
+      [](const Member& x, const Member& y) { return x.first == y.first && SameValue(x.second, y.second); });
+}
+
+bool SameValue(simdjson::dom::element a, simdjson::dom::element b) {
+  if (a.is_number() && b.is_number()) return ExactNumber(a) == ExactNumber(b);
+  if (a.type() != b.type()) return false;
+  if (a.is_string()) return a.get_string().value_unsafe() == b.get_string().value_unsafe();
+  if (a.is_array()) return SameItems(a.get_array().value_unsafe(), b.get_array().value_unsafe());
+  if (a.is_object()) return SameMembers(a.get_object().value_unsafe(), b.get_object().value_unsafe());
+  return a.is_null() || a.get_bool().value_unsafe() == b.get_bool().value_unsafe();
 }
 
 }  // namespace
@@ -118,10 +153,13 @@ void AppendJsonString(std::string& json, std::string_view text) {
 }
 
 bool SameJson(std::string_view a, std::string_view b) {
-  if (a == b) return true;
-  const auto left = ParseJson(a);
-  const auto right = ParseJson(b);
-  return left && right && SameValue(*left, *right);
+  if (a == b || a.empty() || b.empty()) return a == b;
+  simdjson::dom::parser parser;
+  simdjson::dom::document left;
+  simdjson::dom::document right;
+  return parser.parse_into_document(left, a.data(), a.size()).error() == simdjson::SUCCESS &&
+         parser.parse_into_document(right, b.data(), b.size()).error() == simdjson::SUCCESS &&
+         SameValue(left.root(), right.root());
 }
 
 }  // namespace weft

@@ -21,7 +21,7 @@ std::string DumpJson(const Json& value, int indent = -1);
 // The text as a JSON string, quotes included.
 std::string JsonString(std::string_view text);
 void AppendJsonString(std::string& json, std::string_view text);
-// Whether two JSON texts hold the same value, whatever their key order and escapes.
+// Whether two JSON texts without comments hold the same value, whatever their key order and escapes.
 bool SameJson(std::string_view a, std::string_view b);
 
 }  // namespace weft
