@@ -1,8 +1,12 @@
 #include "mesh/json_text.h"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <memory>
+#include <tuple>
 
 #include "base/text.h"
 
@@ -53,6 +57,46 @@ std::string_view MemberText(std::string_view object, std::size_t index, bool is_
   for (std::size_t i = 0; i <= 2 * index; ++i) separator = NextSeparator(object, separator + 1);
   const std::size_t start = separator + 1;
   return object.substr(start, (is_last ? object.rfind('}') : NextSeparator(object, start)) - start);
+}
+
+JsonMembers MembersOf(std::string_view object) {
+  JsonMembers members;
+  for (std::size_t key = 1; key + 1 < object.size();) {
+    const std::size_t value = NextSeparator(object, key) + 1;
+    const std::size_t end = NextSeparator(object, value);
+    members.emplace_back(object.substr(key, value - 1 - key), object.substr(value, end - value));
+    key = end + 1;
+  }
+  return members;
+}
+
+// Nodes are held in their hundreds of thousands, so the result is copied to have no spare capacity.
+std::string MinifiedJson(std::string_view json) {
+  const auto buffer = std::make_unique_for_overwrite<char[]>(json.size() + simdjson::SIMDJSON_PADDING);
+  std::size_t length = 0;
+  std::ignore = simdjson::minify(json.data(), json.size(), buffer.get(), length);
+  return {buffer.get(), length};
+}
+
+std::string IndentedJson(std::string_view json) {
+  std::string text;
+  std::size_t depth = 0;
+  const auto new_line = [&] { (text += '\n').append(2 * depth, ' '); };
+  for (std::size_t at = 0, end = 0; at < json.size(); at = end + 1) {
+    const char c = json[at];
+    const bool empty = json.substr(at, 2) == "{}" || json.substr(at, 2) == "[]";
+    const bool opens = !empty && (c == '{' || c == '[');
+    end = c == '"' ? ClosingQuote(json, at) : at + (empty ? 1 : 0);
+    if (c == '}' || c == ']') {
+      --depth;
+      new_line();
+    }
+    text += json.substr(at, end + 1 - at);
+    if (c == ':') text += ' ';
+    if (opens) ++depth;
+    if (opens || c == ',') new_line();
+  }
+  return text;
 }
 
 std::optional<std::size_t> FindEscapedNul(std::string_view json) {

@@ -8,7 +8,6 @@
 #include <bitset>
 #include <cmath>
 #include <new>
-#include <tuple>
 #include <utility>
 
 #include "base/encoding.h"
@@ -157,7 +156,7 @@ struct NodeReader::Buffers {
     return Map(strict, root, from);
   }
 
-  Result<std::optional<NodeObject>> Map(std::string_view json, dom::element root, From from) {
+  static Result<std::optional<NodeObject>> Map(std::string_view json, dom::element root, From from) {
     dom::object members;
     if (root.get(members) != simdjson::SUCCESS) return std::nullopt;
     NodeObject object{.declares_node = DeclaresNode(members)};
@@ -178,7 +177,7 @@ struct NodeReader::Buffers {
       if (seen[std::to_underlying(*field)]) {
         read = Fail(kInvalidField, "is given twice");
       } else if (!value.is_null()) {
-        if (field == NodeField::kContent) object.node.content = Minified(text());
+        if (field == NodeField::kContent) object.node.content = MinifiedJson(text());
         read = ReadNodeField(*field, value, from, object);
       }
       if (!read)
@@ -189,17 +188,8 @@ struct NodeReader::Buffers {
     return object;
   }
 
-  // Nodes are held in their hundreds of thousands, so the result has no spare capacity.
-  std::string Minified(std::string_view json) {
-    minified.resize(std::max(minified.size(), json.size() + simdjson::SIMDJSON_PADDING));
-    std::size_t length = 0;
-    std::ignore = simdjson::minify(json.data(), json.size(), minified.data(), length);
-    return {minified.data(), length};
-  }
-
   dom::parser parser;
   std::string padded;
-  std::string minified;
 };
 
 NodeReader::NodeReader() : buffers_(std::make_unique<Buffers>()) {}

@@ -38,25 +38,29 @@ class IgnoreWalk {
   std::string ignored_;
 };
 
-// `text` is a buffer.
-Layout::Placement PlaceKept(const File& file, const mesh::Path& partition, std::string& text) {
+Layout::Placement PlaceKept(const File& file, const mesh::Path& partition) {
   if (file.kind == File::Kind::kLink) return Skip::kLink;
   if (file.kind == File::Kind::kSubmodule) return Skip::kSubmodule;
-  if (!FormatOf(file.name)) return Skip::kExtension;
-  text = partition.str();
-  if (!partition.empty()) text += '/';
-  text += WithoutExtension(file.name);
-  const auto slash = text.rfind('/');
-  if (EqualsIgnoringCase(std::string_view(text).substr(slash + 1), "index")) {
-    if (slash == std::string::npos) return Skip::kTopLevelIndex;
-    text.resize(slash);
+  return PlaceName(partition, file.name);
+}
+
+}  // namespace
+
+Layout::Placement PlaceName(const mesh::Path& partition, std::string_view file_name) {
+  if (!FormatOf(file_name)) return Skip::kExtension;
+  fmt::memory_buffer buffer;
+  buffer.append(partition.str());
+  if (!partition.empty()) buffer.push_back('/');
+  buffer.append(WithoutExtension(file_name));
+  std::string_view text(buffer.data(), buffer.size());
+  if (const auto slash = text.rfind('/'); EqualsIgnoringCase(text.substr(slash + 1), "index")) {
+    if (slash == std::string_view::npos) return Skip::kTopLevelIndex;
+    text = text.substr(0, slash);
   }
   auto path = mesh::Path::Parse(text);
   if (!path) return path.error();
   return std::move(*path);
 }
-
-}  // namespace
 
 struct Layout::Rules : IgnoreRules {};
 
@@ -74,10 +78,9 @@ std::vector<Layout::Placement> Layout::Place(std::span<const File> files) const 
   std::vector<Placement> placements;
   placements.reserve(files.size());
   IgnoreWalk walk(*rules_);
-  std::string buffer;
   for (const File& file : files) {
     const bool ignored = walk.Ignores(file.name, file.kind == File::Kind::kSubmodule ? kFolder : kFile);
-    placements.push_back(ignored ? Skip::kIgnored : PlaceKept(file, partition_, buffer));
+    placements.push_back(ignored ? Skip::kIgnored : PlaceKept(file, partition_));
   }
   return placements;
 }

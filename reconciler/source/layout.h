@@ -41,4 +41,7 @@ class Layout {
   std::unique_ptr<const Rules> rules_;
 };
 
+// Where a regular file of this name goes, if no rule ignores it.
+Layout::Placement PlaceName(const mesh::Path& partition, std::string_view file_name);
+
 }  // namespace weft::source

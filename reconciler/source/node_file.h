@@ -11,6 +11,8 @@
 
 namespace weft::source {
 
+inline constexpr Reason kLfsPointer{"LfsPointer"};
+
 // Raised whenever a release reads the same file differently, so that every source compares everything again.
 inline constexpr int kReadingRules = 1;
 
