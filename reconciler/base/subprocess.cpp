@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,15 +32,6 @@ Result<Pipe> OpenPipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return FailWithErrno("cannot open a pipe");
   return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-// A file, unlike a pipe, needs no feeding and cannot raise SIGPIPE.
-Result<Descriptor> FileInMemory(std::string_view bytes) {
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
-  if (!file || pwrite(file.get(), bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
-    return FailWithErrno("cannot hold a command's input");
-  }
-  return file;
 }
 
 std::vector<std::string> EnvironmentOf(const Command& command) {
@@ -144,9 +136,19 @@ Result<Exit> Collect(Child& child, const Command& command, int out, int err, con
 
 }  // namespace
 
+Result<Descriptor> FileInMemory(std::string_view bytes) {
+  Descriptor file(memfd_create("weft", MFD_CLOEXEC));
+  if (!file || fchmod(file.get(), S_IRWXU) != 0 ||
+      pwrite(file.get(), bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+    return FailWithErrno("cannot hold a command's input");
+  }
+  return file;
+}
+
 Result<std::unique_ptr<Child>> Child::Start(const Command& command, int out, int err) {
   auto lifeline = OpenPipe();
   if (!lifeline) return Fail(lifeline);
+  // A file, unlike a pipe, needs no feeding and cannot raise SIGPIPE.
   const auto input = FileInMemory(command.input);
   if (!input) return Fail(input);
 

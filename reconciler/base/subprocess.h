@@ -9,6 +9,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/clock.h"
@@ -30,6 +31,9 @@ struct Exit {
   std::string out;
   std::string err;  // Its end, at least a mebibyte, when there is more.
 };
+
+// A file for a command to read, which only this user may open and which never reaches a disk.
+Result<Descriptor> FileInMemory(std::string_view bytes);
 
 // A running command, in a process group of its own. The group is killed when this goes, and also when our
 // own process dies, however it does.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -22,6 +22,8 @@ struct Location {
   resource::Key source;
   resource::SyncSourceSpec spec;
   resource::Secret credentials;  // Empty without a secretRef.
+  // Set after a webhook. It saves asking the server first whether anything is new.
+  bool expect_change = false;
 };
 
 struct RepositoryOptions {
@@ -30,6 +32,7 @@ struct RepositoryOptions {
   // Set in a cluster: local paths must lie under one of these, and git gets none of the process's own
   // credentials.
   std::optional<std::vector<std::filesystem::path>> allowed_local;
+  std::uintmax_t max_cache_bytes = std::uintmax_t{2} << 30;  // Past this, idle repositories are dropped.
 };
 
 // Gives the trees of git and directory sources. Thread-safe.

@@ -1,0 +1,117 @@
+#include "source/fetch_pool.h"
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "base/log.h"
+
+namespace weft::source {
+
+struct FetchPool::Job {
+  std::function<void(std::stop_token)> run;
+  std::stop_source stop;
+  bool urgent = false;
+  Instant grown_at;
+  std::jthread thread;
+};
+
+// Each job has a thread. One more, the dispatcher, lives for as long as any job is queued.
+struct FetchPool::State {
+  using Jobs = std::list<Job>;
+
+  void Dispatch() {
+    std::unique_lock lock(mutex);
+    while (!closing && !(urgent.empty() && routine.empty())) {
+      const Instant next = std::min(StartDue(urgent), StartDue(routine));
+      if (next != Instant::max()) changed.wait_until(lock, next);
+    }
+    dispatching = false;
+  }
+
+  // Gives the time at which the queue's next job may start.
+  Instant StartDue(Jobs& queue) {
+    while (!queue.empty()) {
+      const Instant now = std::chrono::steady_clock::now();
+      if (const Instant free_at = PlaceFreeAt(queue.front().urgent); free_at > now) return free_at;
+      const auto job = queue.begin();
+      try {
+        job->thread = std::jthread([this, job] { Work(job); });
+      } catch (const std::system_error& error) {
+        log::Warning("cannot start a thread for a fetch", {{"error", error.what()}});
+        return now + std::chrono::seconds(1);
+      }
+      job->grown_at = now + limits.youth;
+      running.splice(running.begin(), queue, job);
+    }
+    return Instant::max();
+  }
+
+  [[nodiscard]] Instant PlaceFreeAt(bool for_urgent) const {
+    std::size_t newer = 0;
+    for (const Job& job : running) {
+      if (job.urgent == for_urgent && ++newer == limits.young_jobs) return job.grown_at;
+    }
+    return Instant::min();
+  }
+
+  void Work(Jobs::iterator job) {
+    if (!job->stop.stop_requested()) job->run(job->stop.get_token());
+    job->run = nullptr;  // What it owns goes outside the lock.
+
+    // A thread cannot join itself, so each joins the one that finished before it.
+    std::unique_lock lock(mutex);
+    const std::jthread earlier = std::exchange(finished, std::move(job->thread));
+    running.erase(job);
+    changed.notify_all();
+    lock.unlock();
+  }
+
+  FetchLimits limits;
+  std::mutex mutex;
+  std::condition_variable changed;
+  Jobs urgent;
+  Jobs routine;
+  Jobs running;  // The newest first.
+  bool dispatching = false;
+  bool closing = false;
+  std::jthread dispatcher;
+  std::jthread finished;
+};
+
+FetchPool::Handle& FetchPool::Handle::operator=(Handle&& other) noexcept {
+  stop_.request_stop();
+  stop_ = std::move(other.stop_);
+  return *this;
+}
+
+FetchPool::Handle::~Handle() { stop_.request_stop(); }
+
+FetchPool::FetchPool(FetchLimits limits) : state_(new State{.limits = limits}) {}
+
+FetchPool::~FetchPool() {
+  std::unique_lock lock(state_->mutex);
+  state_->closing = true;
+  state_->changed.notify_all();
+  for (Job& job : state_->running) job.stop.request_stop();
+  state_->changed.wait(lock, [&] { return state_->running.empty(); });
+}
+
+FetchPool::Handle FetchPool::Submit(std::function<void(std::stop_token)> job, bool urgent) {
+  const std::lock_guard lock(state_->mutex);
+  auto& queue = urgent ? state_->urgent : state_->routine;
+  Handle handle(queue.emplace_back(Job{.run = std::move(job), .urgent = urgent}).stop);
+  if (!state_->dispatching && !state_->closing) {
+    state_->dispatcher = std::jthread([state = state_.get()] { state->Dispatch(); });
+    state_->dispatching = true;
+  }
+  state_->changed.notify_all();
+  return handle;
+}
+
+}  // namespace weft::source

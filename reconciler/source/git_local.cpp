@@ -1,0 +1,86 @@
+#include "source/git_local.h"
+
+#include <fmt/format.h>
+#include <git2.h>
+
+#include <cstring>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "source/git_errors.h"
+#include "source/git_url.h"
+
+namespace weft::source {
+namespace {
+
+void AddObjectFolders(const std::filesystem::path& objects, int depth,
+                      std::vector<std::filesystem::path>& all) {
+  all.push_back(objects);
+  std::error_code absent;
+  for (const auto* folder : {"", "pack"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(objects / folder, absent)) {
+      if (entry.is_symlink(absent)) all.push_back(entry.path());
+    }
+  }
+  constexpr int kDeepestAlternates = 5;  // As in git and libgit2.
+  const auto list = objects / "info/alternates";
+  if (depth > kDeepestAlternates || !std::filesystem::is_regular_file(list, absent)) return;
+  const std::string alternates = ReadFile(list).value_or("");
+  for (const std::string_view line : Split(alternates, '\n')) {
+    if (!Trim(line).empty() && !line.starts_with('#')) AddObjectFolders(objects / Trim(line), depth + 1, all);
+  }
+}
+
+}  // namespace
+
+LocalRepository::LocalRepository(git_repository* repository) : repository_(repository, git_repository_free) {}
+
+Result<LocalRepository> LocalRepository::Open(const std::filesystem::path& path) {
+  StartLibgit2();
+  git_repository* repository = nullptr;
+  const int error =
+      git_repository_open_ext(&repository, path.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  if (error == GIT_ENOTFOUND) {
+    return Fail(kRepositoryNotFound, Quoted(path.native()) + " is not the top of a git repository");
+  }
+  if (error != 0)
+    return Fail(kReadFailed, fmt::format("cannot open {}: {}", Quoted(path.native()), Libgit2Error()));
+  return LocalRepository(repository);
+}
+
+Result<ObjectId> LocalRepository::Resolve(const resource::GitRef& ref) const {
+  using enum resource::GitRef::Kind;
+  const std::string name = FullNameOf(ref);
+  git_oid oid{};
+  int error = 0;
+  if (ref.kind == kCommit || ref.kind == kRevision) {
+    git_object* object = nullptr;
+    error = git_revparse_single(&object, repository_.get(), name.c_str());
+    if (error == 0) oid = *git_object_id(object);
+    git_object_free(object);
+  } else {
+    error = git_reference_name_to_id(&oid, repository_.get(), name.c_str());
+  }
+  if (error == GIT_ENOTFOUND || error == GIT_EINVALIDSPEC) {
+    return Fail(kRefNotFound, ref.kind == kHead ? "the repository's HEAD names no commit"
+                                                : "the repository has no " + Quoted(name));
+  }
+  if (error != 0)
+    return Fail(kReadFailed, fmt::format("cannot resolve {}: {}", Quoted(name), Libgit2Error()));
+  ObjectId id;
+  std::memcpy(id.data(), oid.id, id.size());
+  return id;
+}
+
+std::filesystem::path LocalRepository::objects() const {
+  return std::filesystem::path(git_repository_commondir(repository_.get())) / "objects";
+}
+
+std::vector<std::filesystem::path> LocalRepository::Folders() const {
+  std::vector<std::filesystem::path> all{git_repository_path(repository_.get()),
+                                         git_repository_commondir(repository_.get())};
+  AddObjectFolders(objects(), 0, all);
+  return all;
+}
+
+}  // namespace weft::source
