@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -52,9 +53,11 @@ bool Cluster::Available() {
 
 Cluster& Cluster::Shared() {
   static Cluster cluster;
-  [[maybe_unused]] static const std::string crds =
-      cluster.Kubectl({"apply", "--server-side", "-f", "manifests/crds"}) +
-      cluster.Kubectl({"wait", "--for=condition=Established", "--timeout=60s", "-f", "manifests/crds"});
+  static std::once_flag crds;
+  std::call_once(crds, [] {
+    cluster.Kubectl({"apply", "--server-side", "-f", "manifests/crds"});
+    cluster.Kubectl({"wait", "--for=condition=Established", "--timeout=60s", "-f", "manifests/crds"});
+  });
   return cluster;
 }
 

@@ -64,12 +64,11 @@ std::vector<resource::Key> ClusterFeed::Keys() const {
   return keys;
 }
 
-bool ClusterFeed::Complete() const {
-  return std::ranges::all_of(caches_, [](const auto& entry) { return IsListed(*entry.second); });
-}
+bool ClusterFeed::Complete() const { return Usable().has_value(); }
 
 std::optional<std::string> ClusterFeed::Coverage(std::string_view ns) const {
-  if (!CacheOf(ns)) return std::nullopt;
+  const ClusterCache* cache = CacheOf(ns);
+  if (!cache || !IsListed(*cache)) return std::nullopt;
   return "cluster:" + selector_;
 }
 
@@ -108,9 +107,8 @@ Result<> ClusterFeed::AwaitUsable(std::stop_token stop) {
 }
 
 Result<bool> ClusterFeed::IsGone(const resource::Key& key, std::stop_token stop) const {
-  const ClusterCache* cache = CacheOf(key.ns);
-  if (!cache) return false;
-  if (selector_.empty() && IsListed(*cache)) return true;
+  if (!Coverage(key.ns)) return false;
+  if (selector_.empty()) return true;
   const auto object = client_.Get(In(key.ns), key.name, stop);
   if (!object) return Fail(object);
   return !object->has_value();

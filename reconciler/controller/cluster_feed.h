@@ -21,6 +21,8 @@ struct ClusterScope {
 
 // The resources of one kind in a cluster, watched from construction on. Only annotations under weft.dev/ are
 // kept. A resource that leaves the selector vanishes without ever being `deleting`.
+// A namespace that could never be listed is outside the Coverage, and does not keep the feed from being
+// Complete.
 class ClusterFeed final : public resource::Feed {
  public:
   // `stop` ends writes that are under way.

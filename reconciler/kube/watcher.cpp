@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <utility>
 
 #include "base/log.h"
 #include "base/pause.h"
@@ -33,13 +34,15 @@ Result<> Watcher::List(std::stop_token stop) {
 }
 
 Result<> Watcher::Watch(std::stop_token stop) {
+  // A watch from a version that the server has never reached is silent until it ends, so only an event or a
+  // bookmark gives a version to go on from.
+  const std::string from = std::exchange(version_, {});
   const auto visit = [&](std::string_view type, Json& object) {
     faults_ = 0;
     version_ = TextAt(object, "/metadata/resourceVersion");
     if (type == "ADDED" || type == "MODIFIED") sink_.Changed(object);
     if (type == "DELETED") sink_.Removed(object);
   };
-  const std::string from = version_;
   const auto length = std::chrono::floor<std::chrono::seconds>(Spread(kWatchLength));
   return client_.Watch(collection_, {.labels = selector_}, from, length, visit, stop);
 }
@@ -47,7 +50,6 @@ Result<> Watcher::Watch(std::stop_token stop) {
 Result<> Watcher::Step(std::stop_token stop) {
   auto stepped = version_.empty() ? List(stop) : Watch(stop);
   if (stepped || stepped.error().reason == kCancelled) return stepped;
-  // Not only an expired version: a server that comes back from a backup has never heard of ours.
   version_.clear();
   ++faults_;
   sink_.Failed(stepped.error());
@@ -56,11 +58,10 @@ Result<> Watcher::Step(std::stop_token stop) {
 
 void Watcher::Run(std::stop_token stop) {
   while (!stop.stop_requested()) {
-    const std::string before = version_;
     const auto stepped = Step(stop);
     if (stepped) {
       // A server that ends each watch at once must not be asked in a tight loop.
-      if (version_ == before) Pause(std::chrono::seconds(1), stop);
+      if (version_.empty()) Pause(std::chrono::seconds(1), stop);
     } else if (stepped.error().reason != kCancelled) {
       log::Write(stepped.error().reason == kExpired ? log::Level::kInfo : log::Level::kWarning,
                  "cannot follow resources; listing them again",
