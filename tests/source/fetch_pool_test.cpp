@@ -1,0 +1,95 @@
+#include "source/fetch_pool.h"
+
+#include <atomic>
+#include <filesystem>
+#include <vector>
+
+#include "base/pause.h"
+#include "tests/support/expect.h"
+
+namespace weft::source::fetch_pool_test {
+
+using test::Eventually;
+
+constexpr FetchLimits kTwoForEver{.young_jobs = 2, .youth = std::chrono::hours(1)};
+
+// Jobs that end only when they are stopped.
+struct Hung {
+  [[nodiscard]] auto Job() {
+    return [this](std::stop_token stop) {
+      ++started;
+      Pause(std::chrono::hours(1), stop);
+      ++ended;
+    };
+  }
+  std::atomic<int> started = 0;
+  std::atomic<int> ended = 0;
+};
+
+TEST(FetchPool, HungJobsKeepNoOtherFromRunning) {
+  Hung hung;
+  std::atomic<bool> ran = false;
+  FetchPool pool({.young_jobs = 8, .youth = std::chrono::milliseconds(1)});
+  std::vector<FetchPool::Handle> handles;
+  for (int i = 0; i < 100; ++i) handles.push_back(pool.Submit(hung.Job(), false));
+  const auto last = pool.Submit([&](auto) { ran = true; }, false);
+  EXPECT_TRUE(Eventually([&] { return ran && hung.started == 100; }));
+  EXPECT_EQ(hung.ended, 0);
+}
+
+TEST(FetchPool, OnlyAFewYoungJobsRunAndUrgentOnesPassThem) {
+  Hung routine;
+  std::atomic<bool> urgent_ran = false;
+  FetchPool pool(kTwoForEver);
+  std::vector<FetchPool::Handle> handles;
+  for (int i = 0; i < 1000; ++i) handles.push_back(pool.Submit(routine.Job(), false));
+  const auto urgent = pool.Submit([&](auto) { urgent_ran = true; }, true);
+  ASSERT_TRUE(Eventually([&] { return urgent_ran && routine.started >= 2; }));
+  EXPECT_EQ(routine.started, 2);
+
+  handles[0] = {};
+  EXPECT_TRUE(Eventually([&] { return routine.ended == 1 && routine.started == 3; }));
+}
+
+TEST(FetchPool, ACancelledJobInTheQueueNeverRuns) {
+  Hung first;
+  Hung cancelled;
+  Hung last;
+  FetchPool pool({.young_jobs = 1, .youth = std::chrono::hours(1)});
+  auto running = pool.Submit(first.Job(), false);
+  std::ignore = pool.Submit(cancelled.Job(), false);
+  const auto waiting = pool.Submit(last.Job(), false);
+  running = {};
+  ASSERT_TRUE(Eventually([&] { return last.started == 1; }));
+  EXPECT_EQ(cancelled.started, 0);
+}
+
+TEST(FetchPool, ItsEndStopsAndAwaitsEveryJob) {
+  Hung hung;
+  std::vector<FetchPool::Handle> handles;
+  {
+    FetchPool pool(kTwoForEver);
+    for (int i = 0; i < 5; ++i) handles.push_back(pool.Submit(hung.Job(), true));
+    ASSERT_TRUE(Eventually([&] { return hung.started == 2; }));
+  }
+  EXPECT_EQ(hung.started, 2);
+  EXPECT_EQ(hung.ended, 2);
+}
+
+TEST(FetchPool, HasNoThreadsWhenIdle) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  std::jthread([] {}).join();  // ThreadSanitizer starts a thread of its own with the first.
+  const auto before = threads();
+  Hung hung;
+  FetchPool pool;
+  for (int round = 1; round <= 2; ++round) {
+    auto handle = pool.Submit(hung.Job(), false);
+    ASSERT_TRUE(Eventually([&] { return hung.started == round; }));
+    handle = {};
+    EXPECT_TRUE(Eventually([&] { return hung.ended == round && threads() <= before; }));
+  }
+}
+
+}  // namespace weft::source::fetch_pool_test
