@@ -15,6 +15,8 @@ inline constexpr Reason kInvalidQuery{"InvalidQuery"};
 
 inline constexpr std::size_t kDefaultPageRows = 100;
 inline constexpr std::size_t kMaxPageRows = 1000;
+// A page also ends, with a continue token, once its nodes hold this much.
+inline constexpr std::size_t kMaxPageBytes = std::size_t{16} << 20;
 
 // A field of a node, or a place inside its content.
 struct FieldRef {
@@ -46,7 +48,8 @@ struct Filter {
   enum class Op { kMatches, kLess, kLessOrEqual, kGreater, kGreaterOrEqual };
   FieldRef field;
   Op op = Op::kMatches;
-  std::vector<std::string> values;  // Any one may hold.
+  // Any one may hold. With kMatches each is a pattern: * is any text, and \* and \\ are the characters.
+  std::vector<std::string> values;
   bool negated = false;
 };
 
@@ -76,6 +79,8 @@ using Visibility = std::function<Result<bool>(const Path&)>;
 
 // One page. Rows that are not visible are left out before the limit applies; without `visible`, all are.
 Result<Page> RunQuery(Snapshot& snapshot, const Query& query, const Visibility& visible = {});
+// Every row, or the first `limit` of any number, in order and without pages, until `visit` answers false.
+Result<> ForEachMatch(Snapshot& snapshot, const Query& query, const std::function<bool(StoredNode&)>& visit);
 // Whether the anchor and the scope include a path.
 bool Covers(const Query& query, const Path& path);
 // Whether a node is covered and passes the filters.

@@ -1,8 +1,21 @@
 #include "store/node_row.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace weft::store {
+namespace {
+
+std::string ContentColumn(mesh::Detail detail) {
+  if (detail == mesh::Detail::kWhole) return "content";
+  if (detail == mesh::Detail::kWithoutContent) return "''";
+  static const std::string kIfSmall = fmt::format("CASE WHEN length(content) > {} THEN '{}' ELSE content END",
+                                                  mesh::kSmallContentLength, mesh::kLargeContent);
+  return kIfSmall;
+}
+
+}  // namespace
 
 std::span<char> Values::Allocate(std::size_t size) {
   return {static_cast<char*>(memory_.allocate(size + 1, 1)), size};
@@ -46,7 +59,7 @@ std::string SelectNodes(mesh::Detail detail, std::string_view rest) {
   const auto first = kWrittenColumns.find("path,");
   std::string sql = "SELECT ";
   sql += kWrittenColumns.substr(first, kWrittenColumns.rfind("content") - first);
-  sql += detail == mesh::Detail::kWhole ? "content" : "''";
+  sql += ContentColumn(detail);
   sql += " FROM weft_nodes ";
   return sql += rest;
 }
