@@ -1,7 +1,6 @@
 #include "source/fetch_pool.h"
 
 #include <algorithm>
-#include <array>
 #include <condition_variable>
 #include <list>
 #include <mutex>
@@ -17,6 +16,8 @@ struct FetchPool::Job {
   std::function<void(std::stop_token)> run;
   std::stop_source stop;
   bool urgent = false;
+  std::string server;
+  std::size_t round = 0;  // A queue is in the order of rounds, and a round has one job for each server.
   Instant grown_at;
   std::jthread thread;
 };
@@ -102,10 +103,19 @@ FetchPool::~FetchPool() {
   state_->changed.wait(lock, [&] { return state_->running.empty(); });
 }
 
-FetchPool::Handle FetchPool::Submit(std::function<void(std::stop_token)> job, bool urgent) {
+FetchPool::Handle FetchPool::Submit(std::function<void(std::stop_token)> job, bool urgent,
+                                    std::string server) {
   const std::lock_guard lock(state_->mutex);
   auto& queue = urgent ? state_->urgent : state_->routine;
-  Handle handle(queue.emplace_back(Job{.run = std::move(job), .urgent = urgent}).stop);
+  std::size_t round = queue.empty() ? 0 : queue.front().round;
+  const auto last_for_server = std::ranges::find(queue.rbegin(), queue.rend(), server, &Job::server);
+  if (last_for_server != queue.rend()) round = last_for_server->round + 1;
+  const auto place = std::ranges::upper_bound(queue, round, {}, &Job::round);
+  Handle handle(
+      queue
+          .insert(place,
+                  Job{.run = std::move(job), .urgent = urgent, .server = std::move(server), .round = round})
+          ->stop);
   if (!state_->dispatching && !state_->closing) {
     state_->dispatcher = std::jthread([state = state_.get()] { state->Dispatch(); });
     state_->dispatching = true;

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <stop_token>
+#include <string>
 
 #include "base/clock.h"
 
@@ -42,9 +43,9 @@ class FetchPool {
   // Stops every job, and waits for those that run.
   ~FetchPool();
 
-  // Urgent jobs go first, and have places of their own, so that no queue of other jobs delays them. Pass
-  // false for a retry after a failure and for a routine poll.
-  [[nodiscard]] Handle Submit(std::function<void(std::stop_token)> job, bool urgent);
+  // Urgent jobs have places of their own, so that no queue of other jobs delays them. Within a queue the
+  // servers take turns, so that many jobs for one that hangs do not stand before a job for another.
+  [[nodiscard]] Handle Submit(std::function<void(std::stop_token)> job, bool urgent, std::string server = {});
 
  private:
   std::unique_ptr<State> state_;

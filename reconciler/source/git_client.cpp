@@ -147,9 +147,13 @@ Result<> GitClient::UseHttp(const GitUrl& url, const resource::Secret& secret) {
   if (token || password) command_.environment["GIT_ASKPASS"] = "";
   if (token) {
     secrets_.emplace_back(Trim(*token));
-    Set("http.extraHeader", "Authorization: Bearer " + secrets_.back());
+    // The whole address is the closest match there is, so it wins over the user's settings. The empty value
+    // drops their headers.
+    const std::string section = "http." + url.address;
+    Set(section + ".extraHeader", "");
+    Set(section + ".extraHeader", "Authorization: Bearer " + secrets_.back());
     // After a redirect, git would send the header to the new host.
-    Set(fmt::format("http.{}.followRedirects", url.origin), "false");
+    Set(section + ".followRedirects", "false");
   } else if (username) {
     UsePassword(url, *username, password.value_or(""));
   }

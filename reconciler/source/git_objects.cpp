@@ -85,9 +85,9 @@ void ConfigureLibgit2() {
   // A pass reads each object once, git has checked what it fetched, and zlib's checksum finds later damage.
   git_libgit2_opts(GIT_OPT_ENABLE_CACHING, 0);
   git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-  // Mapped pages of a pack count as our memory.
-  git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, 8 * kMebibyte);
-  git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 64 * kMebibyte);
+  // Mapped pages of a pack count as our memory. A pass reads a pack mostly in order, so small windows do.
+  git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, 2 * kMebibyte);
+  git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 32 * kMebibyte);
   // We run nothing that a repository configures, so one that is mounted from another user is safe to read.
   git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
   for (const int level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {

@@ -103,6 +103,7 @@ Result<GitUrl> ParseUrlWithScheme(std::string_view url, std::size_t scheme_end) 
   if (!IsPlainHost(parts.host)) {
     return RefuseUrl(url, "has no valid host and port (in a password, write / as %2F)");
   }
+  if (http && parts.path.contains('?')) return RefuseUrl(url, "has a query; a token belongs in a Secret");
   if (http) return HttpUrl(scheme, parts);
   if (const auto user = CheckSshUser(url, parts); !user) return Fail(user);
   return GitUrl{.transport = ssh ? GitUrl::Transport::kSsh : GitUrl::Transport::kGit,
@@ -153,7 +154,16 @@ std::string RedactedUrl(std::string_view url) {
   // Over HTTP a token often stands alone, in the user's place.
   const bool keeps_user = parts.user_info && FoldCase(scheme).contains("ssh");
   const std::string_view user = keeps_user ? parts.user_info->substr(0, parts.user_info->find(':')) : "";
-  return fmt::format("{}{}{}{}{}", scheme, user, keeps_user ? "@" : "", parts.host, parts.path);
+  return fmt::format("{}{}{}{}{}", scheme, user, keeps_user ? "@" : "", parts.host,
+                     parts.path.substr(0, parts.path.find('?')));
+}
+
+std::string ServerOf(std::string_view url) {
+  const std::size_t colon = ScpColon(url);
+  if (colon == kNowhere) return {};
+  if (!url.substr(colon).starts_with(kSchemeEnd)) return FoldCase(SplitAuthority(url, colon).host);
+  const std::string_view rest = url.substr(colon + kSchemeEnd.size());
+  return FoldCase(SplitAuthority(rest, rest.find('/')).host);
 }
 
 Result<> CheckGitRef(const resource::GitRef& ref, GitUrl::Transport transport) {

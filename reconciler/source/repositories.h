@@ -69,5 +69,7 @@ bool IsLocal(const resource::SyncSourceSpec& spec);
 bool NamesGitRepository(std::string_view argument);
 // The URL without a password or a token, for names, logs and status.
 std::string RedactedUrl(std::string_view url);
+// The host and port of a URL that has passed Check.
+std::string ServerOf(std::string_view url);
 
 }  // namespace weft::source

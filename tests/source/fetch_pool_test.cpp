@@ -51,6 +51,20 @@ TEST(FetchPool, OnlyAFewYoungJobsRunAndUrgentOnesPassThem) {
   EXPECT_TRUE(Eventually([&] { return routine.ended == 1 && routine.started == 3; }));
 }
 
+TEST(FetchPool, ServersTakeTurns) {
+  Hung silent;
+  Hung healthy;
+  FetchPool pool({.young_jobs = 1, .youth = std::chrono::hours(1)});
+  std::vector<FetchPool::Handle> handles;
+  for (int i = 0; i < 100; ++i) handles.push_back(pool.Submit(silent.Job(), false, "silent"));
+  ASSERT_TRUE(Eventually([&] { return silent.started == 1; }));
+  const auto last = pool.Submit(healthy.Job(), false, "healthy");
+  handles[1] = {};
+  handles[0] = {};
+  ASSERT_TRUE(Eventually([&] { return healthy.started == 1; }));
+  EXPECT_EQ(silent.started, 1);
+}
+
 TEST(FetchPool, ACancelledJobInTheQueueNeverRuns) {
   Hung first;
   Hung cancelled;

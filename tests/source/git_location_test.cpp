@@ -35,6 +35,8 @@ TEST(GitUrls, EveryFormIsUnderstood) {
     EXPECT_EQ(url.address, address);
   }
   EXPECT_EQ(Must(ParseGitUrl("https://editor:a%2Fb@c@git.example/a")).password, "a/b@c");
+  EXPECT_EQ(ServerOf("https://editor:x@Git.example:8443/a"), "git.example:8443");
+  EXPECT_EQ(ServerOf("git@git.example:a"), "git.example");
 }
 
 TEST(GitUrls, OtherTransportsAndOptionsAreRefused) {
@@ -58,7 +60,8 @@ TEST(GitUrls, NeitherARedactedUrlNorARefusalShowsACredential) {
   for (const char* url : {"https://editor:hunter2@git.example/a", "https://hunter2@git.example/a",
                           "https://editor:hunter2/x@git.example/a", "https://editor:x@hunter2@git.example/a",
                           "ssh://git:hunter2@git.example/a", "ftp://editor:hunter2@git.example/a",
-                          "editor:hunter2@git.example/a", "hg::https://editor:hunter2@git.example/a"}) {
+                          "editor:hunter2@git.example/a", "https://git.example/a?token=hunter2",
+                          "hg::https://editor:hunter2@git.example/a"}) {
     EXPECT_THAT(RedactedUrl(url), testing::AllOf(Not(HasSubstr("hunter2")), HasSubstr("git.example/a")));
     const auto parsed = ParseGitUrl(url);
     EXPECT_THAT(parsed ? parsed->address : parsed.error().message, Not(HasSubstr("hunter2")));
