@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -13,10 +14,10 @@ namespace weft::mesh {
 Result<std::optional<StoredNode>> LookUp(Index& index, const Viewer& viewer, const Path& path,
                                          const std::stop_token& stop);
 
-// The way to write to a node that may not exist. For an absent one it gives nullopt, and neither calls
-// `writes` nor opens a breaker window, which would suppress updates of a node that is about to be created.
+// The way to write to a node that may not exist. For an absent one it gives nullopt: it does not build the
+// edit or call `writes`, and so opens no breaker window on a node that is about to be created.
 Result<std::optional<Written>> UpdateIfPresent(Index& index, Writes& writes, const Viewer& viewer,
-                                               const Path& path, const Edit& edit,
+                                               const Path& path, const std::function<Result<Edit>()>& build,
                                                const WriteOptions& options);
 
 }  // namespace weft::mesh

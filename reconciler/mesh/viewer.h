@@ -10,6 +10,7 @@ struct Viewer {
   std::string name;  // Empty for Anonymous.
   std::vector<std::string> groups;
   bool admin = false;
+  bool operator==(const Viewer&) const = default;
 
   static Viewer Anonymous() { return {}; }
   // The reconcilers and the command line, which hold the store itself.
