@@ -72,7 +72,7 @@ Result<WallTime> ParseTime(std::string_view text) {
   const char* end = strptime(folded.c_str(), "%Y-%m-%dt%H:%M:%S", &t);
   if (end != folded.c_str() + std::string_view("0000-00-00t00:00:00").size()) return malformed();
   const auto date = std::chrono::year(t.tm_year + 1900) / (t.tm_mon + 1) / t.tm_mday;
-  if (!date.ok()) return malformed();
+  if (!date.ok() || t.tm_sec > 59) return malformed();
   WallTime time = std::chrono::sys_days(date) + t.tm_hour * 1h + t.tm_min * 1min + t.tm_sec * 1s;
 
   std::string_view rest(end, folded.c_str() + folded.size());
@@ -86,7 +86,11 @@ Result<WallTime> ParseTime(std::string_view text) {
   if (rest == "z") return time;
   if (rest.size() != std::string_view("+00:00").size()) return malformed();
   if (strptime(rest.data(), "%z", &t) != rest.end() || std::abs(t.tm_gmtoff) * 1s >= 24h) return malformed();
-  return time - t.tm_gmtoff * 1s;
+  time -= t.tm_gmtoff * 1s;
+  // What is stored is in UTC, and has to be read back.
+  const auto year = std::chrono::year_month_day(std::chrono::floor<std::chrono::days>(time)).year();
+  if (year < 0y || year > 9999y) return malformed();
+  return time;
 }
 
 std::string FormatTime(WallTime time) { return FormatSeconds(time) + "Z"; }

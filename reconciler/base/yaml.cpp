@@ -55,7 +55,8 @@ yaml_scalar_style_t StyleOfText(std::string_view text) {
   }
   const bool ambiguous =
       KindOfBare(text) != YamlValue::Kind::kText ||
-      text.find_first_not_of("0123456789+-_:.TZ ") == std::string_view::npos ||
+      (text.find_first_of("0123456789+-.") == 0 &&
+       text.find_first_not_of("0123456789+-_:.TZ ") == std::string_view::npos) ||
       std::ranges::any_of(kOldWords, [&](std::string_view word) { return EqualsIgnoringCase(word, text); });
   return ambiguous ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;
 }

@@ -187,10 +187,8 @@ class YamlTree::Builder {
   void NoteUnconvertible(std::string_view what) {
     if (tree_.convertible_) tree_.convertible_ = FailAtLine(kSyntax, line_, what);
   }
-  void NoteTag(std::string_view tag) {
-    NoteUnconvertible(
-        fmt::format("the tag {} is not supported here; quote text that starts with !", Quoted(tag)));
-  }
+  // Neither a tag nor an alias is quoted in a message, since it may be a password that lacks its quotes.
+  void NoteTag() { NoteUnconvertible("this tag is not supported here; quote text that starts with !"); }
 
   Result<> Scalar(const yaml_event_t& event) {
     const auto& scalar = event.data.scalar;
@@ -199,7 +197,7 @@ class YamlTree::Builder {
     const bool is_key = AtKey();
     if (auto spent = Spend({.values = is_key ? 0U : 1U, .bytes = text.size()}); !spent) return spent;
     const auto tagged = scalar.tag ? KindOfTagged(ViewOf(scalar.tag), text) : Kind::kText;
-    if (!tagged) NoteTag(ViewOf(scalar.tag));
+    if (!tagged) NoteTag();
 
     if (!is_key || scalar.anchor) {
       const Kind kind = bare ? KindOfBare(text) : tagged.value_or(Kind::kText);
@@ -214,7 +212,8 @@ class YamlTree::Builder {
   Result<> Alias(std::string_view name) {
     const auto found = anchors_.find(std::string(name));
     if (found == anchors_.end()) {
-      return FailAtLine(kSyntax, line_, fmt::format("no anchor {} ends before this alias", Quoted(name)));
+      return FailAtLine(kSyntax, line_,
+                        "no anchor of this name ends before it; quote text that starts with *");
     }
     const auto& [value, extent] = found->second;
     if (auto spent = Spend(extent); !spent) return spent;
@@ -225,8 +224,7 @@ class YamlTree::Builder {
   Result<> Begin(Kind kind, std::string_view tag, std::string_view anchor) {
     const Extent before = total_;
     if (auto spent = Spend({.values = 1, .levels = 1}); !spent) return spent;
-    if (!tag.empty() && tag != "!" && tag != (kind == Kind::kList ? YAML_SEQ_TAG : YAML_MAP_TAG))
-      NoteTag(tag);
+    if (!tag.empty() && tag != "!" && tag != (kind == Kind::kList ? YAML_SEQ_TAG : YAML_MAP_TAG)) NoteTag();
     if (!anchor.empty()) anchors_.erase(std::string(anchor));
     open_.push_back({&tree_.values_.emplace_back(kind, line_), std::string(anchor), before});
     return {};

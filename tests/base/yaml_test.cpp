@@ -94,11 +94,18 @@ TEST(Yaml, FaultsNameTheirLineAndCause) {
   EXPECT_THAT(Fault("a:\n\tb: 1"), AllOf(StartsWith("Syntax: line 2:"), HasSubstr("not tabs")));
   EXPECT_THAT(Fault("a: 1\nb: \x01"), StartsWith("Syntax: line 2: control characters"));
   EXPECT_THAT(Fault("a: 1\nb: caf\xe9"), StartsWith("Encoding: line 2:"));
-  EXPECT_THAT(Fault("a: 1\nb: !include x"), StartsWith(R"(Syntax: line 2: the tag "!include")"));
-  EXPECT_THAT(Fault("a: !!int x"), HasSubstr("the tag"));
+  EXPECT_THAT(Fault("a: 1\nb: !include x"), StartsWith("Syntax: line 2: this tag"));
+  EXPECT_THAT(Fault("a: !!int x"), HasSubstr("this tag"));
   EXPECT_THAT(Fault("a: {{ value }}"), HasSubstr("a key is a list or a mapping"));
   EXPECT_THAT(Fault("<<: 1"), HasSubstr("<< takes a mapping"));
   EXPECT_THAT(Fault(","), StartsWith("Syntax: line 1:"));
+}
+
+TEST(Yaml, AFaultNeverRepeatsAValue) {
+  for (const char first : std::string_view("*!%@`|>[{'\"")) {
+    EXPECT_THAT(Fault(fmt::format("password: {}hunter2", first)),
+                AllOf(StartsWith("Syntax"), testing::Not(HasSubstr("hunter"))));
+  }
 }
 
 TEST(Yaml, AnAliasCannotReachItselfOrAnotherDocument) {

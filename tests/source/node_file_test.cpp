@@ -112,7 +112,7 @@ TEST(YamlNode, SoDoTheTextFieldsOfRecordsAndGrants) {
 
 TEST(YamlNode, ANodeThatWouldLoseSomethingIsInvalid) {
   EXPECT_THAT(Fault("P/a.yaml", "nodeType: A\n---\nnodeType: B"), HasSubstr("line 3: a second document"));
-  EXPECT_THAT(Fault("P/a.yaml", "nodeType: A\ncontent: !include b"), HasSubstr("line 2: the tag"));
+  EXPECT_THAT(Fault("P/a.yaml", "nodeType: A\ncontent: !include b"), HasSubstr("line 2: this tag"));
   EXPECT_THAT(Fault("P/a.yaml", "nodeType: A\nname: \"\\0\""), HasSubstr("line 2: a NUL"));
 }
 
