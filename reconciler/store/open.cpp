@@ -1,5 +1,6 @@
 #include "store/open.h"
 
+#include "store/postgres/store.h"
 #include "store/sqlite/store.h"
 
 namespace weft::store {
@@ -11,10 +12,8 @@ bool IsPostgres(std::string_view location) {
 
 Result<std::unique_ptr<mesh::Store>> Open(const std::string& location, IfMissing if_missing) {
   if (location == kScratchLocation) return OpenScratchSqlite();
-  // Taken for a file's name, a mistyped URL would give an empty store, and its password would be shown.
-  if (Trim(location).empty() || location.contains("://") || FoldCase(location).contains("password=")) {
-    return Fail(kBadLocation, "the store must be the name of a SQLite file, or a postgres:// URL");
-  }
+  if (IsPostgres(location)) return OpenPostgres(location, if_missing);
+  if (const auto named = CheckSqliteName(location); !named) return Fail(named);
   return OpenSqlite(location, if_missing);
 }
 

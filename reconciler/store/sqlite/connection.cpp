@@ -153,9 +153,14 @@ void SqliteConnection::Checkpoint(std::chrono::milliseconds patience) {
 
 void SqliteConnection::ReleaseMemory() { sqlite3_db_release_memory(db_); }
 
-Result<> SqliteConnection::CopyTo(const std::filesystem::path& file, const std::stop_token& stop) {
-  const std::stop_callback interrupt(stop, [this] { sqlite3_interrupt(db_); });
-  return Run("VACUUM INTO $1", {file.native()});
+Result<> SqliteConnection::CopyTo(const std::filesystem::path& file, std::stop_token stop) {
+  const auto stopped = [](void* token) -> int {
+    return static_cast<std::stop_token*>(token)->stop_requested();
+  };
+  sqlite3_progress_handler(db_, 10, stopped, &stop);
+  auto copied = Run("VACUUM INTO $1", {file.native()});
+  sqlite3_progress_handler(db_, 0, nullptr, nullptr);
+  return copied;
 }
 
 }  // namespace weft::store

@@ -41,7 +41,7 @@ class SqliteConnection final : public Session {
   void Checkpoint(std::chrono::milliseconds patience);
   void ReleaseMemory();
   // Writes a consistent, compact copy into an empty file.
-  Result<> CopyTo(const std::filesystem::path& file, const std::stop_token& stop);
+  Result<> CopyTo(const std::filesystem::path& file, std::stop_token stop);
 
  private:
   Result<sqlite3_stmt*> Prepare(std::string_view sql);

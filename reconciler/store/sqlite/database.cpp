@@ -48,7 +48,6 @@ Result<bool> IsInWalMode(SqliteConnection& connection, std::string_view pragma) 
 }
 
 Result<> UpgradeSqliteFile(SqliteConnection& connection, Migrations migrations) {
-  if (auto sized = connection.RunScript("PRAGMA page_size = 16384"); !sized) return sized;
   const auto wal = IsInWalMode(connection, "PRAGMA journal_mode = WAL");
   if (!wal) return Fail(wal);
   if (!*wal) return Fail(mesh::kStoreUnavailable, "its file system cannot hold a write-ahead log");
@@ -62,6 +61,14 @@ Result<> UpgradeSqliteFile(SqliteConnection& connection, Migrations migrations) 
 }  // namespace
 
 Migrations SqliteMigrations() { return kSqliteMigrations; }
+
+Result<> CheckSqliteName(std::string_view location) {
+  if (Trim(location).empty() || location.contains("://") || FoldCase(location).contains("password=") ||
+      (location.contains(':') && location.contains('@'))) {
+    return Fail(kBadLocation, "the store must be the name of a SQLite file, or a postgres:// URL");
+  }
+  return {};
+}
 
 Result<std::filesystem::path> LocateSqliteFile(const std::filesystem::path& file, IfMissing if_missing) {
   std::error_code error;

@@ -12,6 +12,9 @@ namespace weft::store {
 
 Migrations SqliteMigrations();
 
+// Taken for a file's name, a mistyped URL would give an empty store, and its password would be shown.
+Result<> CheckSqliteName(std::string_view location);
+
 // The file's absolute name with links resolved, so that every process puts the lock beside the same file.
 // With kCreate, a missing one is made empty and private.
 Result<std::filesystem::path> LocateSqliteFile(const std::filesystem::path& file, IfMissing if_missing);

@@ -17,8 +17,11 @@ constexpr std::chrono::milliseconds kCheckpointPatience(250);
 constexpr std::size_t kSqliteReaders = 128;
 
 constexpr std::string_view kReaderSettings = "PRAGMA query_only = ON; PRAGMA cache_size = -1024";
+// The page size is for a new file. It comes first, because the cache's size is turned into pages when it is
+// set.
 constexpr std::string_view kWriterSettings =
-    "PRAGMA wal_autocheckpoint = 0; PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY;"
+    "PRAGMA page_size = 16384; PRAGMA wal_autocheckpoint = 0; PRAGMA cache_size = -16384; PRAGMA temp_store "
+    "= MEMORY;"
     "PRAGMA secure_delete = FAST; PRAGMA synchronous = FULL";
 
 Result<std::unique_ptr<SqliteConnection>> ConnectToFile(const std::filesystem::path& file,
@@ -137,10 +140,11 @@ class SqliteStore final : public mesh::Store {
   void KeepWalSmall() {
     const auto bytes = WalBytes();
     if (bytes < wal_left_) wal_left_ = 0;
-    if (bytes < wal_left_ + kCheckpointBytes) return;
-    writer_->Checkpoint(kCheckpointPatience);
+    if (bytes < kCheckpointBytes) return;
+    const bool patient = bytes >= wal_left_ + kCheckpointBytes;
+    writer_->Checkpoint(patient ? kCheckpointPatience : std::chrono::milliseconds(0));
     writer_->ReleaseMemory();
-    wal_left_ = WalBytes();
+    if (patient) wal_left_ = WalBytes();
   }
 
   const std::optional<TempDir> scratch_;
@@ -148,7 +152,7 @@ class SqliteStore final : public mesh::Store {
   const Migrations migrations_;
   WriterLock lock_{file_.native() + "-lock"};
   std::unique_ptr<SqliteConnection> writer_;  // Under lock_.
-  std::uintmax_t wal_left_ = 0;               // Under lock_: what the last checkpoint could not remove.
+  std::uintmax_t wal_left_ = 0;               // Under lock_: what was left after last waiting for readers.
   Pool<SqliteConnection> readers_{kSqliteReaders, std::chrono::seconds(30),
                                   [this] { return ConnectToFile(file_, kReaderSettings); }};
   std::mutex mutex_;
