@@ -5,8 +5,8 @@
 
 #include <array>
 #include <charconv>
-#include <cstring>
 #include <limits>
+#include <ranges>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -33,10 +33,22 @@ class BoundedStream final : public httplib::Stream {
     deadline_ = std::chrono::steady_clock::now() + kIdleTimeout;
     if (unread_.empty() && Fill() <= 0) return false;
     deadline_ = std::chrono::steady_clock::now() + kRequestTimeout;
-    Allow(kMaxHeadBytes);
+    allowed_ = kMaxHeadBytes;
+    head_.emplace();
     return true;
   }
-  void Allow(std::size_t bytes) { allowed_ = bytes; }
+  // Gives the headers as they were sent; the library's own are percent-decoded, which garbles tokens.
+  NamedTexts EndHead(std::size_t body_bytes) {
+    allowed_ = body_bytes;
+    NamedTexts headers;
+    for (const auto line : Split(*head_, '\n') | std::views::drop(1)) {
+      if (const auto colon = line.find(':'); colon != std::string_view::npos && line.ends_with('\r')) {
+        headers.emplace_back(line.substr(0, colon), Trim(line.substr(colon + 1)));
+      }
+    }
+    head_.reset();
+    return headers;
+  }
   [[nodiscard]] bool exhausted() const { return allowed_ == 0; }
   [[nodiscard]] bool expired() const { return std::chrono::steady_clock::now() >= deadline_; }
   bool Flush() { return writable_ = writable_ && connection_.Write(std::exchange(unsent_, {})); }
@@ -49,6 +61,7 @@ class BoundedStream final : public httplib::Stream {
     size = unread_.copy(bytes, std::min(size, allowed_));
     unread_.remove_prefix(size);
     allowed_ -= size;
+    if (head_) head_->append(bytes, size);
     return static_cast<ssize_t>(size);
   }
   ssize_t write(const char* bytes, std::size_t size) override {
@@ -73,6 +86,7 @@ class BoundedStream final : public httplib::Stream {
   Connection& connection_;
   std::array<char, 16384> buffer_;
   std::string_view unread_;
+  std::optional<std::string> head_;  // While it is being read.
   std::string unsent_;
   std::size_t allowed_ = 0;
   Instant deadline_;
@@ -141,10 +155,9 @@ class Session final : private httplib::Server {
   // routing by regular expression, no ranges, no forms and no compression of the answer.
   void TakeHead(httplib::Request& in) {
     request_.method = in.method == "HEAD" ? "GET" : in.method;
-    request_.headers.assign(in.headers.begin(), in.headers.end());
+    request_.headers = stream_.EndHead(2 * service_.options.max_body_bytes + kMaxHeadBytes);
     if (const auto target = request_.SetTarget(in.target); !target) refusal_ = {400, target.error()};
     CheckFraming(in);
-    stream_.Allow(2 * service_.options.max_body_bytes + kMaxHeadBytes);
 
     in.path = "/";
     in.ranges.clear();
@@ -160,7 +173,7 @@ class Session final : private httplib::Server {
     std::uint64_t length = 0;
     const auto [end, fault] = std::from_chars(declared.begin(), declared.end(), length);
     has_body_ = coding || length > 0;
-    if (in.headers.count("Content-Length") + in.headers.count("Transfer-Encoding") > 1 ||
+    if (in.headers.count("Content-Length") + in.headers.count("Transfer-Encoding") > 1 || declared.empty() ||
         end != declared.end() || (coding && !EqualsIgnoringCase(*coding, "chunked"))) {
       refusal_ = {400, {kBadRequest, "a body needs one Content-Length, or Transfer-Encoding: chunked"}};
     } else if (fault != std::errc() || length > service_.options.max_body_bytes) {
