@@ -1,7 +1,7 @@
 #include <csignal>
 
-#include "e2e/kube/fault_proxy.h"
 #include "e2e/kube/operator_fixture.h"
+#include "e2e/support/fault_proxy.h"
 
 namespace weft::test::faults_test {
 namespace {

@@ -1,4 +1,4 @@
-#include "e2e/kube/fault_proxy.h"
+#include "e2e/support/fault_proxy.h"
 
 #include "tests/support/expect.h"
 
