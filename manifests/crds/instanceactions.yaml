@@ -60,6 +60,7 @@ spec:
                 dryRun:
                   type: boolean
                   default: false
+                  nullable: true  # Or the server would make an empty value false before Weft could refuse it.
                   description: Change nothing, and put the plan in status.
                 timeout:
                   type: string

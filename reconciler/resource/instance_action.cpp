@@ -42,13 +42,17 @@ InstanceActionSpec ReadActionFields(Fields& fields) {
   return spec;
 }
 
-// A `dryRun: true` that has lost its indentation must not leave a real action behind.
-void RejectFieldsOutsideSpec(Fields& top, const Json& document) {
+// A dryRun that has lost its indentation or its value must not leave a real action behind.
+void RejectStrayFields(Fields& top, const Json& document) {
   constexpr std::array<std::string_view, 5> kEnvelope{"apiVersion", "kind", "metadata", "spec", "status"};
   for (const auto& item : document.items()) {
     if (std::ranges::count(kEnvelope, item.key()) == 0) {
       top.Reject(item.key(), "unknown field; an action's fields go under spec");
     }
+  }
+  const Json::json_pointer dry_run("/spec/dryRun");
+  if (document.contains(dry_run) && document.at(dry_run).is_null()) {
+    top.Object("spec")->Reject("dryRun", "has no value; give true or false");
   }
 }
 
@@ -60,7 +64,7 @@ Result<InstanceActionSpec> ReadInstanceActionSpec(const Manifest& manifest) {
   Fields top(*manifest.document, manifest.file);
   auto fields = top.Object("spec");
   if (!fields) top.Reject("spec", "is required");
-  RejectFieldsOutsideSpec(top, *manifest.document->value);
+  RejectStrayFields(top, *manifest.document->value);
   InstanceActionSpec spec = fields ? ReadActionFields(*fields) : InstanceActionSpec();
   if (const auto read = top.Finish(); !read) return Fail(kInvalidSpec, read.error().message);
   return spec;
