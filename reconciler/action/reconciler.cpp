@@ -18,6 +18,8 @@ ActionReconciler::ActionReconciler(resource::Feed& feed, const RecordSources& re
                 .queue = WorkloadQueue(wake)},
       on_change_(feed.OnChange([this](const resource::Key& key) { Arrive(key); })) {
   for (const resource::Key& key : feed.Keys()) Arrive(key);
+  // Even with no action listed, one reconcile has to come and clear out those deleted while nobody looked.
+  wake_({});
 }
 
 void ActionReconciler::Arrive(const resource::Key& key) {

@@ -42,6 +42,7 @@ Subscription FaultyIndex::Ask(const mesh::Viewer& viewer, const mesh::Query& que
     const auto asking = real_.Ask(viewer, query, [&](Result<mesh::Page> page) {
       if (page)
         std::erase_if(page->items, [&](const auto& row) { return not_seen_yet.contains(row.node.path); });
+      if (page && still_listed) page->items.push_back({.node = {.path = *still_listed}});
       answer(page);
     });
   });

@@ -77,6 +77,7 @@ class FaultyIndex final : public mesh::Index {
   void Speak();
 
   std::set<mesh::Path> not_seen_yet;
+  std::optional<mesh::Path> still_listed;
   std::optional<mesh::Scope> failing;  // Queries of this scope fail,
   std::optional<mesh::Scope> silent;   // and those of this one get no answer.
   std::vector<std::string> asked;

@@ -185,34 +185,31 @@ TEST_F(Resolving, AnotherTenantsRecordMakesNothingAmbiguous) {
   EXPECT_EQ(Act("blog/a", Find("build")).record.value().path, "Blog/build");
 }
 
-TEST_F(Resolving, AListedRecordThatCannotBeReadIsRetriedAndNeverCalledAbsent) {
+TEST_F(Resolving, AListedRecordThatCannotBeReadIsRetriedUntilTheTimeoutAndNeverCalledAbsent) {
   PutRecord("Deployments/build");
-  // Holding back the listing lets the failure hit the point read and nothing else.
-  index_.silent = mesh::Scope::kChildren;
-  Add("a", Find("build") + ", timeout: 1m");
-  Settle();
-  index_.Speak();
-  store_.FailNext(Call::kGet);
-  Settle();
-  EXPECT_EQ(StateOf("a"), "Pending RecordUnreadable");
-  EXPECT_THAT(StatusOf("a").message, HasSubstr("the index lists Deployments/build, but reading it failed: "));
-  Elapse(1s);
-  EXPECT_EQ(StateOf("a"), "Succeeded DryRun");
+  store_.FailNext(Call::kGet, FaultyStore::kAlways);
+  Add("short", Find("build") + ", timeout: 1m");
+  Add("long", Find("Deployments/build"));
+  Elapse(1min);
+  EXPECT_EQ(StateOf("short"), "Failed RecordUnreadable");
+  EXPECT_THAT(StatusOf("short").message,
+              AllOf(HasSubstr("the index lists Deployments/build, but reading it failed: "),
+                    Not(HasSubstr("no record"))));
+  EXPECT_EQ(StateOf("long"), "Pending RecordUnreadable");
+  store_.Heal();
+  Elapse(5s);
+  EXPECT_EQ(StateOf("long"), "Succeeded DryRun");
 }
 
-TEST_F(Resolving, ARecordThatIsListedAndNeverDeliveredFailsAtTheTimeout) {
-  // A window that is open makes the real reader answer "absent" for a node that the real index lists.
-  ASSERT_FALSE(Must(mesh_.Get(mesh::Viewer::System(), P("Deployments/build"))));
-  const auto transaction = Must(real_store_->Begin({}, {}));
-  Must(transaction->Insert(std::vector<mesh::StoredNode>{
-      {.node = {.path = P("Deployments/build"), .type = P("Hosting/Deployment"), .content = kPlainRecord}}}));
-  Must(transaction->Commit({}));
-  Add("a", Find("build") + ", timeout: 1s");
-  Elapse(1s);
-  EXPECT_EQ(StateOf("a"), "Failed RecordUnreadable");
-  EXPECT_EQ(StatusOf("a").message,
-            "timed out after 1s: the index lists Deployments/build, but reading it failed: the store did not "
-            "deliver it");
+TEST_F(Resolving, OnlyTheIndexCanSayThatARecordIsGone) {
+  index_.still_listed = P("Deployments/build");
+  Add("a", Find("build"));
+  Elapse(1min);
+  EXPECT_EQ(StateOf("a"), "Pending RecordUnreadable");
+  EXPECT_THAT(StatusOf("a").message, HasSubstr("the store did not deliver it"));
+  index_.still_listed.reset();
+  Elapse(5s);
+  EXPECT_EQ(StateOf("a"), "Refused NoRecord");
 }
 
 TEST_F(Resolving, AFailingQueryIsRetriedUntilTheTimeoutThoughTheOtherListsTheRecord) {

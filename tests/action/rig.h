@@ -59,7 +59,10 @@ class ActionRig : public testing::Test {
   FaultyStore store_{*real_store_};
   mesh::ChangeFeed changes_{*real_store_};
   mesh::Mesh mesh_{store_, changes_, builtin_, clock_, registry_};
-  FaultyIndex index_{mesh_};
+  // The index has a mesh of its own, so that faults of `store_` hit point reads and leave queries alone.
+  metrics::Registry index_registry_;
+  mesh::Mesh index_mesh_{*real_store_, changes_, builtin_, clock_, index_registry_};
+  FaultyIndex index_{index_mesh_};
   ScriptedSources sources_;
   MemoryFeed feed_;
   std::shared_ptr<MemoryCluster> cluster_ = std::make_shared<MemoryCluster>();
