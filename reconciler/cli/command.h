@@ -29,13 +29,14 @@ enum class Output { kText, kJson, kMarkdown };
 // What every command takes.
 struct Context {
   std::string store;  // May hold a password: never print it.
-  bool store_given = false;
   Output output = Output::kText;
   std::stop_token stop;  // SIGINT and SIGTERM.
 
   [[nodiscard]] Result<std::unique_ptr<mesh::Store>> OpenStore(store::IfMissing if_missing) const {
     return store::Open(store, if_missing);
   }
+  // For a command that only reads.
+  [[nodiscard]] Result<ExitCode> WithSnapshot(const std::function<Result<ExitCode>(mesh::Snapshot&)>& use) const;
 };
 
 // A command declares its own flags, and returns what to run once they are parsed. Main adds --store and -o,
@@ -55,5 +56,9 @@ Runner DefineForget(CLI::App& command);
 
 CLI::Option* AddDurationFlag(CLI::App& command, const std::string& name, Duration& value,
                              const std::string& help);
+CLI::Option* AddBuiltinTypeFlag(CLI::App& command, std::vector<mesh::Path>& types);
+
+// A source's or an action's name as given on the command line: NAME or NAMESPACE/NAME.
+Result<resource::Key> ParseKey(std::string_view text);
 
 }  // namespace weft::cli

@@ -1,1 +1,3 @@
-int main() { return 2; }
+#include "cli/program.h"
+
+int main(int argc, char** argv) { return static_cast<int>(weft::cli::RunProgram(argc, argv)); }

@@ -59,6 +59,9 @@ Result<SyncSourceSpec> ReadSyncSourceSpec(const Manifest& manifest);
 // "./nodes" and "nodes/" give "nodes". A path that leaves the tree is refused.
 Result<std::string> NormalSubpath(std::string_view path);
 
+// Empty, or one segment of a path outside users' homes.
+Result<> CheckPartition(std::string_view partition);
+
 extern const Kind kSyncSource;
 
 }  // namespace weft::resource

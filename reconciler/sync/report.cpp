@@ -30,12 +30,11 @@ void to_json(Json& json, const Report& report) {
     json["error"] = {{"reason", report.error->reason.name()}, {"message", report.error->message}};
   if (!report.changes) return;
   Json& changes = json["changes"] = Json::array();
-  for (const auto& [change, type, stage] : *report.changes) {
-    constexpr std::array kActions{"create", "update", "prune"};
-    changes.push_back({{"action", kActions[static_cast<std::size_t>(change.kind)]},
-                       {"path", change.path},
-                       {"nodeType", type},
-                       {"stage", stage ? Json(*stage) : Json()}});
+  for (const PlannedChange& planned : *report.changes) {
+    changes.push_back({{"action", planned.Verb()},
+                       {"path", planned.change.path},
+                       {"nodeType", planned.type},
+                       {"stage", planned.stage ? Json(*planned.stage) : Json()}});
   }
 }
 

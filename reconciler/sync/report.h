@@ -16,6 +16,10 @@ struct PlannedChange {
   mesh::Change change;
   mesh::Path type;
   std::optional<std::uint32_t> stage;  // Nullopt for a root and a prune.
+
+  [[nodiscard]] const char* Verb() const {
+    return std::array{"create", "update", "prune"}[static_cast<std::size_t>(change.kind)];
+  }
 };
 
 // What one pass did, or would do.

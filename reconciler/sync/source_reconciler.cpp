@@ -18,17 +18,15 @@ SourceReconciler::SourceReconciler(SourceWorld world)
     : world_(std::move(world)),
       tracker_(world_.wake),
       waker_(world_.changes, tracker_),
-      on_change_(world_.feed.OnChange([this](const resource::Key& key) { tracker_.Changed(key); })) {}
+      on_change_(world_.feed.OnChange([this](const resource::Key& key) { tracker_.Changed(key); })) {
+  world_.wake(kMissingSources);
+  for (const resource::Key& key : world_.feed.Keys()) tracker_.Changed(key);
+}
 
 SourceReconciler::~SourceReconciler() {
   // Another replica reports these from now on.
   for (const auto& [key, run] : runs_)
     world_.metrics.For<metrics::ImportMetrics>().Forget({key.ns, key.name});
-}
-
-void SourceReconciler::QueueAll() {
-  world_.wake(kMissingSources);
-  for (const resource::Key& key : world_.feed.Keys()) tracker_.Changed(key);
 }
 
 resource::Next SourceReconciler::Reconcile(const resource::Key& key, std::stop_token stop) {
@@ -44,7 +42,7 @@ resource::Next SourceReconciler::Reconcile(const resource::Key& key, std::stop_t
 }
 
 resource::Next SourceReconciler::QueueMissing() {
-  if (!world_.feed.Complete()) return resource::RunAfter{std::chrono::seconds(1)};
+  if (!world_.feed.Complete()) return resource::RunAfter{std::chrono::seconds(2)};
   const auto snapshot = world_.store.Read();
   const auto states = snapshot ? LoadAllStates(**snapshot) : Fail(snapshot);
   if (!states) return resource::Retry{states.error()};

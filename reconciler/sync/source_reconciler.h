@@ -39,11 +39,10 @@ class SourceRun;
 // Keeps every SyncSource of a feed in step.
 class SourceReconciler final : public resource::Reconciler {
  public:
+  // Queues every source of the feed, and those in the store that were deleted while nobody was looking.
   explicit SourceReconciler(SourceWorld world);
   ~SourceReconciler() override;
 
-  // Queues every source of the feed, and those in the store that were deleted while nobody was looking.
-  void QueueAll();
   [[nodiscard]] resource::Next Reconcile(const resource::Key& key, std::stop_token stop) override;
 
   [[nodiscard]] SourceTracker& tracker() { return tracker_; }

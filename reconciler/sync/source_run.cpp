@@ -127,7 +127,8 @@ Result<> SourceRun::Prepare() {
 }
 
 void SourceRun::StartFetch(const resource::Manifest& manifest, const std::stop_token& stop) {
-  const bool urgent = tracker_.Requested(manifest.key) && settled_generation_ != 0;
+  const bool urgent = tracker_.Requested(manifest.key);
+  location_.expect_change = urgent && due_ != Instant();
   tracker_.Started(manifest.key);
   const auto prepared = Prepare();
   const auto promise = std::make_shared<std::promise<Fetched>>();
@@ -183,7 +184,7 @@ void SourceRun::FinishFetch(const resource::Manifest& manifest, const std::stop_
     return tracker_.Finished(manifest.key, report->revision);
   }
   failure_ = report.error();
-  if (tree && failure_->reason != mesh::kStoreUnavailable) world_.repositories.Distrust(location_);
+  if (tree && source::MayBeDamage(*failure_)) world_.repositories.Distrust(location_);
   const Report failed = FailedReport(world_.store, request, tree ? (*tree)->revision() : "", *failure_);
   // If the store cannot take this either, status still says it, and the next attempt records it.
   std::ignore = RecordFailure(world_.store, request, failed);
