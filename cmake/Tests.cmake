@@ -5,6 +5,8 @@ weft_library(test_support tests/support
   PUBLIC weft_store GTest::gmock ${RAPIDCHECK} PkgConfig::httplib OpenSSL::SSL)
 weft_library(e2e_support e2e/support PUBLIC weft_test_support)
 
+add_custom_target(suites)
+
 # One program and one CTest test for a folder, so that its tests can share the servers they start.
 function(weft_suite name folder label)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -13,6 +15,7 @@ function(weft_suite name folder label)
   endif()
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN} GTest::gmock_main)
+  add_dependencies(suites ${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()

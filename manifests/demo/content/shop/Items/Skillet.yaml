@@ -1,0 +1,5 @@
+nodeType: Catalog/Product
+name: Cast-iron skillet
+content:
+  department: Catalog/Departments/Cookware
+  price: 49
