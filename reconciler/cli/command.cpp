@@ -16,7 +16,8 @@ Result<ExitCode> Context::WithSnapshot(const std::function<Result<ExitCode>(mesh
   return use(**snapshot);
 }
 
-CLI::Option* AddDurationFlag(CLI::App& command, const std::string& name, Duration& value, const std::string& help) {
+CLI::Option* AddDurationFlag(CLI::App& command, const std::string& name, Duration& value,
+                             const std::string& help) {
   const auto read = [name, &value](const std::string& text) {
     const auto parsed = ParseDuration(text);
     if (!parsed) throw CLI::ValidationError(name, parsed.error().message);

@@ -36,7 +36,8 @@ struct Context {
     return store::Open(store, if_missing);
   }
   // For a command that only reads.
-  [[nodiscard]] Result<ExitCode> WithSnapshot(const std::function<Result<ExitCode>(mesh::Snapshot&)>& use) const;
+  [[nodiscard]] Result<ExitCode> WithSnapshot(
+      const std::function<Result<ExitCode>(mesh::Snapshot&)>& use) const;
 };
 
 // A command declares its own flags, and returns what to run once they are parsed. Main adds --store and -o,

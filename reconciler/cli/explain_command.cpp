@@ -12,12 +12,13 @@ namespace weft::cli {
 namespace {
 
 std::string ExplanationText(const sync::Explanation& explanation) {
-  std::vector<TableRow> rows{{"Node", explanation.path.str() + (explanation.exists ? "" : " (not in the store)")},
-                             {"Verdict", fmt::format("{}: {}", NameOf(explanation.verdict), explanation.message)},
-                             {"Source", explanation.source ? explanation.source->str() : ""},
-                             {"File", explanation.file},
-                             {"Revision", sync::ShortRevision(explanation.revision)},
-                             {"To do", explanation.advice}};
+  std::vector<TableRow> rows{
+      {"Node", explanation.path.str() + (explanation.exists ? "" : " (not in the store)")},
+      {"Verdict", fmt::format("{}: {}", NameOf(explanation.verdict), explanation.message)},
+      {"Source", explanation.source ? explanation.source->str() : ""},
+      {"File", explanation.file},
+      {"Revision", sync::ShortRevision(explanation.revision)},
+      {"To do", explanation.advice}};
   std::erase_if(rows, [](const TableRow& row) { return row.back().empty(); });
   return FormatTable(rows);
 }
@@ -33,7 +34,8 @@ Runner DefineExplain(CLI::App& command) {
     return context.WithSnapshot([&](mesh::Snapshot& snapshot) -> Result<ExitCode> {
       const auto explanation = sync::Explain(snapshot, *path);
       if (!explanation) return Fail(explanation);
-      fmt::print("{}", context.output == Output::kJson ? DumpJson(*explanation, 2) + "\n" : ExplanationText(*explanation));
+      fmt::print("{}", context.output == Output::kJson ? DumpJson(*explanation, 2) + "\n"
+                                                       : ExplanationText(*explanation));
       return explanation->exists ? ExitCode::kOk : ExitCode::kNotOk;
     });
   };

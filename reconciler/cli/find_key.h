@@ -23,7 +23,8 @@ inline Result<resource::Key> FindKey(std::string_view name, const std::vector<re
   }
   if (matches.size() == 1) return resource::Key::From(matches.front());
   if (matches.empty()) {
-    return Fail(kNotFound, "there is no " + std::string(what) + " " + Quoted(name) + "; `weft status` lists them");
+    return Fail(kNotFound,
+                "there is no " + std::string(what) + " " + Quoted(name) + "; `weft status` lists them");
   }
   return Fail(kUsage, Quoted(name) + " is in several namespaces: " + Join(matches, ", "));
 }

@@ -29,7 +29,8 @@ Result<ExitCode> RunForget(const std::string& name, const Context& context) {
   if (context.output == Output::kJson) {
     fmt::print("{{\"forgotten\": {}}}\n", JsonString(key->str()));
   } else {
-    fmt::print("Forgot {}. Its nodes stay, and a source of the namespace {} may take them over.\n", key->str(), key->ns);
+    fmt::print("Forgot {}. Its nodes stay, and a source of the namespace {} may take them over.\n",
+               key->str(), key->ns);
   }
   return ExitCode::kOk;
 }

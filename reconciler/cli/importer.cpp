@@ -7,7 +7,8 @@ namespace weft::cli {
 Result<source::Location> Importer::Resolve(const SourceFlags& flags) const {
   auto location = ResolveSource(flags);
   if (!location) return location;
-  if (const auto allowed = repositories_.Check(location->spec); !allowed) return Fail(kUsage, allowed.error().message);
+  if (const auto allowed = repositories_.Check(location->spec); !allowed)
+    return Fail(kUsage, allowed.error().message);
   return location;
 }
 

@@ -48,7 +48,8 @@ Result<source::Location> AtBase(source::Location location, const std::string& ba
   for (std::error_code ignored; !std::filesystem::exists(top / ".git", ignored); top = top.parent_path()) {
     if (top == top.root_path()) return Fail(kUsage, "--base needs a SOURCE that is in a git repository");
   }
-  spec.path = resource::NormalSubpath((spec.directory.lexically_relative(top) / spec.path).string()).value_or("");
+  spec.path =
+      resource::NormalSubpath((spec.directory.lexically_relative(top) / spec.path).string()).value_or("");
   spec.url = top;
   spec.directory.clear();
   return location;
@@ -97,7 +98,8 @@ Result<std::unique_ptr<mesh::Store>> OpenStoreForPlan(const PlanFlags& flags, co
 
 bool PassesStrictly(const sync::Report& report) {
   using enum sync::OpenItem::Kind;
-  return report.cycles.empty() && report.items.shelf(kBlocked).empty() && report.items.shelf(kPruneHeld).empty();
+  return report.cycles.empty() && report.items.shelf(kBlocked).empty() &&
+         report.items.shelf(kPruneHeld).empty();
 }
 
 Result<ExitCode> RunPlan(const PlanFlags& flags, const Context& context) {
@@ -105,7 +107,8 @@ Result<ExitCode> RunPlan(const PlanFlags& flags, const Context& context) {
   const auto scratch = TempDir::Create();
   if (!scratch) return Fail(scratch);
   auto options = flags.reading.Options(context);
-  if (std::error_code ignored; flags.reading.cache_dir.empty() && !std::filesystem::exists(options.cache, ignored)) {
+  if (std::error_code ignored;
+      flags.reading.cache_dir.empty() && !std::filesystem::exists(options.cache, ignored)) {
     options.cache = scratch->path();
   }
   Importer importer(flags.reading, std::move(options), context.stop);
@@ -117,7 +120,8 @@ Result<ExitCode> RunPlan(const PlanFlags& flags, const Context& context) {
 
   const auto report = importer.Run(**store, *location, sync::Intent::kPlan, flags.source.confirm_prune);
   PrintReport(location->source, report, sync::Intent::kPlan, context.output);
-  return sync::IsReady(report.outcome) && (!flags.strict || PassesStrictly(report)) ? ExitCode::kOk : ExitCode::kNotOk;
+  return sync::IsReady(report.outcome) && (!flags.strict || PassesStrictly(report)) ? ExitCode::kOk
+                                                                                    : ExitCode::kNotOk;
 }
 
 }  // namespace
@@ -127,7 +131,8 @@ Runner DefinePlan(CLI::App& command) {
   AddSourceFlags(command, flags->source);
   command.add_option("--base", flags->base, "Compare with this revision of SOURCE, and not with the store")
       ->type_name("REF");
-  command.add_option("--with", flags->with, "Another source that is there already, for its types; repeatable")
+  command
+      .add_option("--with", flags->with, "Another source that is there already, for its types; repeatable")
       ->type_name("SOURCE[#partition=P,ref=R,path=D]")
       ->allow_extra_args(false);
   command.add_flag("--strict", flags->strict, "Also exit 1 on blocked creates, cycles and held prunes");

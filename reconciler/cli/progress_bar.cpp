@@ -8,7 +8,8 @@
 namespace weft::cli {
 
 ProgressBar::ProgressBar(const Clock& clock)
-    : clock_(clock), next_(isatty(STDERR_FILENO) ? clock.Now() + std::chrono::milliseconds(500) : Instant::max()) {}
+    : clock_(clock),
+      next_(isatty(STDERR_FILENO) ? clock.Now() + std::chrono::milliseconds(500) : Instant::max()) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::fputs("\r\033[K", stderr);

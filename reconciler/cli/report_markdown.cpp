@@ -18,7 +18,8 @@ constexpr std::size_t kListBytes = 5000;
 constexpr std::size_t kDrawnStages = 8;
 constexpr std::size_t kDrawnTypes = 6;
 
-// Nothing is interpreted inside a code span, and a fence longer than any run of backticks cannot be closed early.
+// Nothing is interpreted inside a code span, and a fence longer than any run of backticks cannot be closed
+// early.
 std::string CodeSpan(std::string_view text) {
   const std::string inner = Printable(Shortened(text, 400));
   std::string fence = "`";
@@ -62,10 +63,12 @@ std::string StageBox(std::uint32_t stage, const std::map<mesh::Path, std::int64_
   std::string text = fmt::format("  subgraph stage{0}[\"Stage {0}\"]\n", stage);
   for (std::size_t i = 0; i < std::min(types.size(), kDrawnTypes); ++i) {
     const auto& [type, count] = types[i];
-    text += fmt::format("    s{}t{}[\"{} × {}\"]\n", stage, i, count, type.empty() ? "untyped" : MermaidText(type.str()));
+    text += fmt::format("    s{}t{}[\"{} × {}\"]\n", stage, i, count,
+                        type.empty() ? "untyped" : MermaidText(type.str()));
   }
   if (types.size() > kDrawnTypes) {
-    text += fmt::format("    s{}more[\"{}\"]\n", stage, Counted(std::ssize(types) - kDrawnTypes, "more type"));
+    text +=
+        fmt::format("    s{}more[\"{}\"]\n", stage, Counted(std::ssize(types) - kDrawnTypes, "more type"));
   }
   return text + "  end\n";
 }
@@ -96,8 +99,9 @@ std::string ReportMarkdown(const sync::Report& report) {
   if (report.error) {
     return text + fmt::format("{}: {}\n", report.error->reason.name(), CodeSpan(report.error->message));
   }
-  text += fmt::format("**{}** to create, **{}** to update and **{}** to prune at {}.\n", report.counts.created,
-                      report.counts.updated, report.counts.pruned, CodeSpan(sync::ShortRevision(report.revision)));
+  text += fmt::format("**{}** to create, **{}** to update and **{}** to prune at {}.\n",
+                      report.counts.created, report.counts.updated, report.counts.pruned,
+                      CodeSpan(sync::ShortRevision(report.revision)));
 
   using enum sync::OpenItem::Kind;
   const auto is_access = [](const sync::PlannedChange& planned) {
@@ -111,7 +115,8 @@ std::string ReportMarkdown(const sync::Report& report) {
          MarkdownList("Blocked", report.items.Of(kBlocked), item) +
          MarkdownList("Preserved", report.items.Of(kPreserved), item) +
          MarkdownList("Prune held", report.items.Of(kPruneHeld), item) +
-         MarkdownList("Cycles", report.cycles, [](const auto& cycle) { return CodeSpan(sync::DescribePaths(cycle)); }) +
+         MarkdownList("Cycles", report.cycles,
+                      [](const auto& cycle) { return CodeSpan(sync::DescribePaths(cycle)); }) +
          MarkdownList("Warnings", report.AllWarnings(), CodeSpan) + StagePicture(changes);
 }
 

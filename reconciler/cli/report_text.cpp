@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t kListedInReport = 50;
 
-std::string Section(std::string_view title, std::ranges::range auto&& entries, std::size_t limit, auto describe) {
+std::string Section(std::string_view title, std::ranges::range auto&& entries, std::size_t limit,
+                    auto describe) {
   std::string text;
   std::size_t count = 0;
   for (const auto& entry : entries) {
@@ -25,7 +26,8 @@ std::string Section(std::string_view title, std::ranges::range auto&& entries, s
 
 std::string ChangeLine(const sync::PlannedChange& planned) {
   constexpr std::string_view kSigns = "+~-";
-  return fmt::format("{} {}", kSigns[static_cast<std::size_t>(planned.change.kind)], planned.change.path.str());
+  return fmt::format("{} {}", kSigns[static_cast<std::size_t>(planned.change.kind)],
+                     planned.change.path.str());
 }
 
 }  // namespace
@@ -38,8 +40,9 @@ std::string OpenItemsText(const sync::OpenItems& items, std::size_t limit) {
                      Section("Preserved", items.Of(kPreserved), limit, describe);
   // All that are held in bulk have one message, which is said once.
   std::string in_bulk;
-  text += Section("Prune held", items.Of(kPruneHeld), limit,
-                  [](const sync::OpenItem& item) { return item.reason == sync::kMassPrune.name() ? item.path.str() : item.Describe(); });
+  text += Section("Prune held", items.Of(kPruneHeld), limit, [](const sync::OpenItem& item) {
+    return item.reason == sync::kMassPrune.name() ? item.path.str() : item.Describe();
+  });
   for (const sync::OpenItem& item : items.Of(kPruneHeld)) {
     if (item.reason == sync::kMassPrune.name()) in_bulk = "  " + item.message + "\n";
   }
@@ -48,18 +51,22 @@ std::string OpenItemsText(const sync::OpenItems& items, std::size_t limit) {
 
 std::string ReportText(const resource::Key& source, const sync::Report& report, sync::Intent intent) {
   const auto& [created, updated, unchanged, pruned] = report.counts;
-  std::vector<TableRow> rows{{"Source", source.str()},
-                             {intent == sync::Intent::kPlan ? "Would be" : "Outcome", std::string(NameOf(report.outcome))}};
-  if (report.error) rows.push_back({"Error", fmt::format("{}: {}", report.error->reason.name(), report.error->message)});
+  std::vector<TableRow> rows{
+      {"Source", source.str()},
+      {intent == sync::Intent::kPlan ? "Would be" : "Outcome", std::string(NameOf(report.outcome))}};
+  if (report.error)
+    rows.push_back({"Error", fmt::format("{}: {}", report.error->reason.name(), report.error->message)});
   if (!report.revision.empty()) rows.push_back({"Revision", sync::ShortRevision(report.revision)});
   if (report.state.baseline != report.revision) {
-    rows.push_back({"Baseline", report.state.baseline.empty() ? "none" : sync::ShortRevision(report.state.baseline)});
+    rows.push_back(
+        {"Baseline", report.state.baseline.empty() ? "none" : sync::ShortRevision(report.state.baseline)});
   }
   if (!report.stages.empty()) rows.push_back({"Stages", sync::DescribeStages(report.stages)});
   if (!report.error) {
     const auto claimed = report.state.items[sync::OpenItem::Kind::kClaimed].count;
-    rows.push_back({"Nodes", fmt::format("{} created, {} updated, {} unchanged, {} pruned{}", created, updated,
-                                         unchanged, pruned, claimed > 0 ? fmt::format(", {} claimed", claimed) : "")});
+    rows.push_back(
+        {"Nodes", fmt::format("{} created, {} updated, {} unchanged, {} pruned{}", created, updated,
+                              unchanged, pruned, claimed > 0 ? fmt::format(", {} claimed", claimed) : "")});
   }
   if (!report.state.census.skipped.empty()) {
     rows.push_back({"Skipped", sync::DescribeSkipped(report.state.census.skipped)});
@@ -72,7 +79,8 @@ std::string ReportText(const resource::Key& source, const sync::Report& report, 
          Section("Warnings", report.AllWarnings(), kListedInReport, std::identity());
 }
 
-void PrintReport(const resource::Key& source, const sync::Report& report, sync::Intent intent, Output output) {
+void PrintReport(const resource::Key& source, const sync::Report& report, sync::Intent intent,
+                 Output output) {
   if (output == Output::kJson) return fmt::print("{}\n", DumpJson(report, 2));
   fmt::print("{}", output == Output::kMarkdown ? ReportMarkdown(report) : ReportText(source, report, intent));
 }

@@ -31,13 +31,15 @@ struct RunFlags {
   ApiFlags api;
   ProbeFlags probes;
 
-  // One at a time, a run with --once takes its sources in the order of their names and can be repeated exactly.
+  // One at a time, a run with --once takes its sources in the order of their names and can be repeated
+  // exactly.
   [[nodiscard]] int Workers() const { return workers > 0 ? workers : once ? 1 : 4; }
 };
 
 source::RepositoryOptions RepositoryOptionsOf(const RunFlags& flags, const Context& context) {
   auto options = flags.reading.Options(context);
-  if (flags.cluster.kubernetes) options.allowed_local.emplace(flags.allow_local.begin(), flags.allow_local.end());
+  if (flags.cluster.kubernetes)
+    options.allowed_local.emplace(flags.allow_local.begin(), flags.allow_local.end());
   return options;
 }
 
@@ -52,8 +54,8 @@ void RaiseDescriptorLimit() {
 // One `weft run`, from an open store to its exit code.
 class Operator {
  public:
-  Operator(const RunFlags& flags, const Context& context, const metrics::Registry& metrics, mesh::Store& store,
-           std::optional<ClusterAccess> cluster)
+  Operator(const RunFlags& flags, const Context& context, const metrics::Registry& metrics,
+           mesh::Store& store, std::optional<ClusterAccess> cluster)
       : flags_(flags),
         context_(context),
         cluster_(std::move(cluster)),
@@ -78,7 +80,8 @@ class Operator {
     const Feeds feeds = mode.feeds();
     const auto servers = Serve(feeds, [&] { return mode.Ready(); });
     if (!servers) return Fail(servers);
-    if (const auto led = mode.Lead([&](std::stop_token term) { return Work(feeds, term); }); !led) return Fail(led);
+    if (const auto led = mode.Lead([&](std::stop_token term) { return Work(feeds, term); }); !led)
+      return Fail(led);
     return flags_.once ? Conclude(feeds, {}) : ExitCode::kOk;
   }
 
@@ -146,7 +149,8 @@ class Operator {
 };
 
 Result<ExitCode> RunOperator(RunFlags& flags, const Context& context) {
-  if (flags.manifests.empty() != flags.cluster.kubernetes) return Fail(kUsage, "give one of -f DIR and --kubernetes");
+  if (flags.manifests.empty() != flags.cluster.kubernetes)
+    return Fail(kUsage, "give one of -f DIR and --kubernetes");
   if (flags.once) flags.actions.SkipIdleGrace();
   std::signal(SIGPIPE, SIG_IGN);
   RaiseDescriptorLimit();
@@ -165,7 +169,8 @@ Result<ExitCode> RunOperator(RunFlags& flags, const Context& context) {
 
 Runner DefineRun(CLI::App& command) {
   const auto flags = std::make_shared<RunFlags>();
-  command.add_option("-f,--filename", flags->manifests, "Read resources from a directory of YAML, or one file")
+  command
+      .add_option("-f,--filename", flags->manifests, "Read resources from a directory of YAML, or one file")
       ->type_name("DIR")
       ->check(CLI::Validator(CLI::ExistingPath).description(""));
   command.add_flag("--once", flags->once, "Run until nothing more can change, print the status and exit");
@@ -173,7 +178,9 @@ Runner DefineRun(CLI::App& command) {
       ->check(CLI::Range(1, 256));
   AddReadingFlags(command, flags->reading);
   AddClusterFlags(command, flags->cluster);
-  command.add_option("--allow-local", flags->allow_local, "Let sources read local paths under this one; repeatable")
+  command
+      .add_option("--allow-local", flags->allow_local,
+                  "Let sources read local paths under this one; repeatable")
       ->type_name("DIR")
       ->allow_extra_args(false)
       ->needs("--kubernetes")

@@ -63,7 +63,8 @@ void AddReadingFlags(CLI::App& command, ReadingFlags& flags) {
   command.add_option("--max-files", flags.max_files, "The most files that a source may have")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""))
       ->capture_default_str();
-  command.add_option("--cache-dir", flags.cache_dir, "Where fetched repositories are kept (default: STORE-git)")
+  command
+      .add_option("--cache-dir", flags.cache_dir, "Where fetched repositories are kept (default: STORE-git)")
       ->type_name("DIR");
 }
 
@@ -72,7 +73,8 @@ void AddSourceFlags(CLI::App& command, SourceFlags& flags) {
   command.add_option("SOURCE", flags.location, "A directory; or with --ref, a URL or a bare repository, git")
       ->required()
       ->type_name("");
-  command.add_option("--ref", flags.ref, "A branch, a tag or a commit (default: the remote's HEAD)")->type_name("REF");
+  command.add_option("--ref", flags.ref, "A branch, a tag or a commit (default: the remote's HEAD)")
+      ->type_name("REF");
   command.add_option("--path", spec.path, "The subdirectory that holds the nodes")->type_name("DIR");
   command.add_option("--partition", spec.partition, "Put every node below this root")->type_name("NAME");
   command.add_option("--ignore", spec.ignore, "A gitignore line, after the default ones; repeatable")
@@ -86,9 +88,12 @@ void AddSourceFlags(CLI::App& command, SourceFlags& flags) {
   command.add_option("--confirm-prune", flags.confirm_prune, "Release the held prune that has this digest")
       ->type_name("DIGEST");
   AddDurationFlag(command, "--timeout", spec.timeout, "The longest that the fetch may take");
-  command.add_option("--secret-dir", flags.secret_dir, "Credentials: a folder with a file for each key of a Secret")
+  command
+      .add_option("--secret-dir", flags.secret_dir,
+                  "Credentials: a folder with a file for each key of a Secret")
       ->type_name("DIR");
-  command.add_option("--name", flags.name, "The source's name (default: from its location, path and partition)")
+  command
+      .add_option("--name", flags.name, "The source's name (default: from its location, path and partition)")
       ->type_name("[NAMESPACE/]NAME");
 }
 

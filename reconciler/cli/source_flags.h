@@ -31,8 +31,8 @@ struct SourceFlags {
 };
 void AddSourceFlags(CLI::App& command, SourceFlags& flags);
 
-// Checks the flags, and reads the credentials. Without --name the source is named after its location, path and
-// partition, so that syncing a second repository can never prune the first.
+// Checks the flags, and reads the credentials. Without --name the source is named after its location, path
+// and partition, so that syncing a second repository can never prune the first.
 Result<source::Location> ResolveSource(const SourceFlags& flags);
 
 }  // namespace weft::cli

@@ -10,7 +10,8 @@ namespace weft::cli {
 namespace {
 
 // A source and an action may have the same name, and both are then shown; JSON has room only for the source.
-Result<ExitCode> ShowNamed(mesh::Snapshot& snapshot, Overview overview, const std::string& name, Output output) {
+Result<ExitCode> ShowNamed(mesh::Snapshot& snapshot, Overview overview, const std::string& name,
+                           Output output) {
   std::vector<resource::Key> known;
   for (const auto& source : overview.sources) known.push_back(source.key);
   for (const auto& action : overview.actions) known.push_back(action.key);
@@ -25,7 +26,8 @@ Result<ExitCode> ShowNamed(mesh::Snapshot& snapshot, Overview overview, const st
     fmt::print("{}\n", DumpJson(*detail ? Json(**detail) : Json(overview.actions.front()), 2));
   } else {
     if (*detail) fmt::print("{}", SourceText(**detail));
-    for (const auto& action : overview.actions) fmt::print("{}{}", *detail ? "\n" : "", action::ActionText(action));
+    for (const auto& action : overview.actions)
+      fmt::print("{}{}", *detail ? "\n" : "", action::ActionText(action));
   }
   return overview.Healthy() ? ExitCode::kOk : ExitCode::kNotOk;
 }

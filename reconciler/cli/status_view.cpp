@@ -27,14 +27,15 @@ std::string Attention(const resource::SyncSourceStatus& status) {
 }
 
 std::string SourcesTable(std::span<const sync::SourceSummary> sources) {
-  std::vector<TableRow> rows{{"SOURCE", "READY", "OUTCOME", "BASELINE", "NODES", "STAGES", "BLOCKED", "MESSAGE"}};
+  std::vector<TableRow> rows{
+      {"SOURCE", "READY", "OUTCOME", "BASELINE", "NODES", "STAGES", "BLOCKED", "MESSAGE"}};
   for (const auto& source : sources) {
     const auto& status = source.status;
     rows.push_back({source.key.str(), IsReady(source) ? "True" : "False",
                     status.outcome ? std::string(NameOf(*status.outcome)) : "-",
                     OrDash(sync::ShortRevision(status.baseline)), std::to_string(status.nodes),
-                    OrDash(Shortened(sync::DescribeStages(status.stages), 30)), std::to_string(status.blocked.count),
-                    Attention(status)});
+                    OrDash(Shortened(sync::DescribeStages(status.stages), 30)),
+                    std::to_string(status.blocked.count), Attention(status)});
   }
   return FormatTable(rows);
 }
@@ -50,10 +51,12 @@ std::string ActionsTable(std::span<const action::ActionSummary> actions) {
 }
 
 std::string HistoryTable(const std::vector<sync::HistoryRecord>& history) {
-  std::vector<TableRow> rows{{"TIME", "REVISION", "OUTCOME", "STAGES", "CREATED", "UPDATED", "PRUNED", "BLOCKED", "ERROR"}};
+  std::vector<TableRow> rows{
+      {"TIME", "REVISION", "OUTCOME", "STAGES", "CREATED", "UPDATED", "PRUNED", "BLOCKED", "ERROR"}};
   for (const auto& record : history) {
     rows.push_back({FormatTime(record.time), OrDash(sync::ShortRevision(record.revision)),
-                    std::string(NameOf(record.outcome)), OrDash(Shortened(sync::DescribeStages(record.stages), 30)),
+                    std::string(NameOf(record.outcome)),
+                    OrDash(Shortened(sync::DescribeStages(record.stages), 30)),
                     std::to_string(record.counts.created), std::to_string(record.counts.updated),
                     std::to_string(record.counts.pruned), std::to_string(record.blocked.count),
                     record.failure ? record.failure.reason + ": " + record.failure.message : ""});
@@ -96,8 +99,9 @@ bool IsReady(const sync::SourceSummary& source) {
 }
 
 bool Overview::Healthy() const {
-  return std::ranges::all_of(sources, IsReady) &&
-         std::ranges::none_of(actions, [](const auto& action) { return action.status.phase == resource::Phase::kFailed; });
+  return std::ranges::all_of(sources, IsReady) && std::ranges::none_of(actions, [](const auto& action) {
+           return action.status.phase == resource::Phase::kFailed;
+         });
 }
 
 void PrintOverview(const Overview& overview, Output output) {

@@ -16,8 +16,9 @@ Result<ExitCode> RunSync(const SyncFlags& flags, const Context& context) {
   const auto location = importer.Resolve(flags.source);
   if (!location) return Fail(location);
   const auto store = context.OpenStore(store::IfMissing::kCreate);
-  const auto report = store ? importer.Run(**store, *location, sync::Intent::kImport, flags.source.confirm_prune)
-                            : sync::Report{.outcome = sync::Outcome::kFailed, .error = store.error()};
+  const auto report =
+      store ? importer.Run(**store, *location, sync::Intent::kImport, flags.source.confirm_prune)
+            : sync::Report{.outcome = sync::Outcome::kFailed, .error = store.error()};
   sync::LogPass(location->source, report);
   PrintReport(location->source, report, sync::Intent::kImport, context.output);
   return sync::IsReady(report.outcome) ? ExitCode::kOk : ExitCode::kNotOk;

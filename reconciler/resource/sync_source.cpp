@@ -45,7 +45,8 @@ void CheckCombination(Fields& fields, const SyncSourceSpec& spec) {
   if (spec.url.empty() == spec.directory.empty()) fields.Reject("", "give exactly one of url and directory");
   if (!spec.directory.empty() && spec.ref.kind != GitRef::Kind::kHead) fields.Reject("ref", "needs a url");
   if (!spec.directory.empty() && spec.secret) fields.Reject("secretRef", "needs a url");
-  if (const auto valid = CheckPartition(spec.partition); !valid) fields.Reject("partition", valid.error().message);
+  if (const auto valid = CheckPartition(spec.partition); !valid)
+    fields.Reject("partition", valid.error().message);
 }
 
 SyncSourceSpec ReadSpecFields(Fields& fields) {
@@ -91,7 +92,8 @@ Result<SyncSourceSpec> ReadSyncSourceSpec(const Manifest& manifest) {
   if (!spec.directory.empty())
     spec.directory = (manifest.file.parent_path() / spec.directory).lexically_normal();
   // As git has it, what has no colon before its first slash is a path.
-  const bool is_path = !spec.url.empty() && !spec.url.starts_with('-') && !spec.url.substr(0, spec.url.find('/')).contains(':');
+  const bool is_path = !spec.url.empty() && !spec.url.starts_with('-') &&
+                       !spec.url.substr(0, spec.url.find('/')).contains(':');
   if (is_path) spec.url = (manifest.file.parent_path() / spec.url).lexically_normal();
   return spec;
 }
@@ -101,7 +103,8 @@ Result<> CheckPartition(std::string_view partition) {
   const bool is_segment = !partition.contains('/') && partition != "." && partition != ".." &&
                           partition.size() <= kLongest && Printable(partition) == partition;
   if (is_segment && !partition.starts_with('~')) return {};
-  return Fail(kInvalidSpec, Quoted(partition) + " must be one path segment of at most 255 bytes that does not start with ~");
+  return Fail(kInvalidSpec, Quoted(partition) +
+                                " must be one path segment of at most 255 bytes that does not start with ~");
 }
 
 Result<std::string> NormalSubpath(std::string_view path) {

@@ -24,7 +24,7 @@ Report Attempt(mesh::Store& store, source::Repositories& repositories, const res
 
     const Reason reason = report.error().reason;
     if (reason == kSuperseded) continue;
-    if (tree && source::MayBeDamage(report.error()) && !source::IsLocal(request.spec) &&
+    if (tree && MayBeCacheDamage(report.error()) && !source::IsLocal(request.spec) &&
         !std::exchange(cache_checked, true)) {
       repositories.Distrust(location);
       continue;

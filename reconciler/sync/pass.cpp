@@ -1,5 +1,6 @@
 #include "sync/pass.h"
 
+#include "source/git_errors.h"
 #include "sync/decision.h"
 #include "sync/history.h"
 #include "sync/write_nodes.h"
@@ -187,6 +188,10 @@ Result<Report> RunPass(mesh::Store& store, source::Tree& tree, const Request& re
 
 Result<Report> PlanPass(mesh::Store& store, source::Tree& tree, const Request& request) {
   return Pass(store, tree, request).Plan();
+}
+
+bool MayBeCacheDamage(const Error& error) {
+  return error.reason == source::kReadFailed || error.reason == source::kListingFailed;
 }
 
 Report FailedReport(mesh::Store& store, const Request& request, const source::Revision& attempted,

@@ -14,6 +14,9 @@ Result<Report> RunPass(mesh::Store& store, source::Tree& tree, const Request& re
 // The same report, from the same functions, without writing. Its state keeps the baseline that the store has.
 Result<Report> PlanPass(mesh::Store& store, source::Tree& tree, const Request& request);
 
+// Whether a pass failed to read its tree, which a new cache might mend.
+bool MayBeCacheDamage(const Error& error);
+
 // The report of a pass that failed, with the source's state as far as the store gives it.
 Report FailedReport(mesh::Store& store, const Request& request, const source::Revision& attempted,
                     const Error& error);

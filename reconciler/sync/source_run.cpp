@@ -184,7 +184,7 @@ void SourceRun::FinishFetch(const resource::Manifest& manifest, const std::stop_
     return tracker_.Finished(manifest.key, report->revision);
   }
   failure_ = report.error();
-  if (tree && source::MayBeDamage(*failure_)) world_.repositories.Distrust(location_);
+  if (tree && MayBeCacheDamage(*failure_)) world_.repositories.Distrust(location_);
   const Report failed = FailedReport(world_.store, request, tree ? (*tree)->revision() : "", *failure_);
   // If the store cannot take this either, status still says it, and the next attempt records it.
   std::ignore = RecordFailure(world_.store, request, failed);
