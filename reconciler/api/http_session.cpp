@@ -54,7 +54,7 @@ class BoundedStream final : public httplib::Stream {
   bool Flush() { return writable_ = writable_ && connection_.Write(std::exchange(unsent_, {})); }
 
   ssize_t read(char* bytes, std::size_t size) override {
-    if (exhausted()) return -1;
+    if (exhausted()) return 0;  // After a failure, the library would not answer.
     if (unread_.empty()) {
       if (const auto count = Fill(); count <= 0) return count;
     }
