@@ -19,6 +19,8 @@ inline constexpr std::size_t kWrittenColumnCount = 18;
 // Statement parameters, with the memory for those that are computed.
 class Values {
  public:
+  explicit Values(std::size_t expected = 4) { values_.reserve(expected); }
+
   void Add(Value value) { values_.push_back(value); }
   void AddKey(const mesh::Path& path);
   void AddNode(const mesh::StoredNode& stored);  // The node must outlive this.

@@ -9,6 +9,7 @@
 #include "mesh/query.h"
 #include "mesh/records.h"
 #include "store/open.h"
+#include "store/postgres/connection.h"
 #include "tests/support/store_writes.h"
 #include "tests/support/stores.h"
 
@@ -129,6 +130,20 @@ TEST_F(Postgres, AServerThatIsDownGivesErrorsUntilItIsBack) {
                                             Not(HasSubstr(PostgresServer::kPassword)))));
   InsertPaths(*one_, {"B"});
   EXPECT_THAT(StoredPaths(*one_), ElementsAre("A", "B"));
+}
+
+TEST_F(Postgres, ACommitWakesListenersWithoutTheirAsking) {
+  const auto address = Must(store::PostgresAddress::Parse(url_));
+  const auto listener = Must(store::PostgresConnection::Open(address, "LISTEN weft_log"));
+  InsertPaths(*one_, {"A"});
+  EXPECT_EQ(Failure(listener->link().AwaitNotification(std::chrono::hours(1))), "ok");
+}
+
+TEST_F(Postgres, LargeNodesTravelOverTls) {
+  const auto secure = Must(store::Open(url_ + "&sslmode=require", IfMissing::kFail));
+  const std::string content(3 << 20, '1');
+  InsertNodes(*secure, {BareNode("A", "", content)});
+  EXPECT_TRUE(Must(mesh::GetNode(*Must(secure->Read()), P("A")))->node.content == content);
 }
 
 TEST_F(Postgres, NoErrorShowsThePassword) {

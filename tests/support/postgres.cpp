@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <iterator>
 
 #include "tests/support/expect.h"
 
@@ -44,17 +45,20 @@ PostgresServer& PostgresServer::Shared() {
   return server;
 }
 
-PostgresServer::PostgresServer() : folder_(Must(TempDir::Create())) {
+PostgresServer::PostgresServer(Tuning tuning) : tuning_(tuning), folder_(Must(TempDir::Create())) {
   const passwd* const user = geteuid() == 0 ? getpwnam("postgres") : nullptr;
   if (user && chown(folder_.path().c_str(), user->pw_uid, user->pw_gid) != 0)
     throw std::runtime_error("chown");
   Sh(AsServerUser({Program("initdb"), "-D", folder_.path(), "-U", "postgres", "-E", "UTF8", "--locale=C",
                    "--locale-provider=icu", "--icu-locale=en-US", "--auth=trust", "--no-sync"}));
+  Sh(AsServerUser({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
+                   "-nodes", "-subj", "/CN=localhost", "-keyout", folder_.path() / "server.key", "-out",
+                   folder_.path() / "server.crt"}));
   Must(
       WriteFile(folder_.path() / "pg_hba.conf", "host all all 127.0.0.1/32 md5\nlocal all postgres trust\n"));
   Start();
   // MD5 spares each of many connections the rounds of SCRAM.
-  Sql(AdminUrl(), fmt::format("SET password_encryption = md5; CREATE ROLE weft LOGIN PASSWORD '{}';"
+  Sql(AdminUrl(), fmt::format("SET password_encryption = md5; CREATE ROLE weft LOGIN CREATEDB PASSWORD '{}';"
                               "ALTER DATABASE postgres OWNER TO weft",
                               kPassword));
 }
@@ -65,11 +69,11 @@ PostgresServer::~PostgresServer() {
   Stop(SIGQUIT);
 }
 
-void PostgresServer::Start(std::optional<std::size_t> file_bytes) {
-  std::vector<std::string> arguments = AsServerUser(
-      {Program("postgres"), "-D", folder_.path(), "-k", folder_.path(), "-h", "127.0.0.1", "-p",
-       std::to_string(port_), "-F", "--shared_buffers=32MB", "--dynamic_shared_memory_type=mmap"});
-  if (file_bytes) arguments.insert(arguments.begin(), {"prlimit", fmt::format("--fsize={}", *file_bytes)});
+void PostgresServer::Start() {
+  std::vector<std::string> arguments =
+      AsServerUser({Program("postgres"), "-D", folder_.path(), "-k", folder_.path(), "-h", "127.0.0.1", "-p",
+                    std::to_string(port_), "--ssl=on", "--dynamic_shared_memory_type=mmap"});
+  if (tuning_ == Tuning::kForTests) arguments.insert(arguments.end(), {"-F", "--shared_buffers=32MB"});
   process_.emplace(Command{.arguments = std::move(arguments), .directory = folder_.path()});
   const auto ready = [&] { return PQping(AdminUrl().c_str()) == PQPING_OK; };
   if (!Eventually([&] { return !process_->Running() || ready(); }) || !ready()) {
@@ -82,11 +86,24 @@ void PostgresServer::Stop(int signal) {
   process_.reset();
 }
 
+std::vector<pid_t> PostgresServer::Children() const {
+  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process_->pid()));
+  return {std::istream_iterator<pid_t>(children), {}};
+}
+
 void PostgresServer::Freeze(bool frozen) {
   const int signal = frozen ? SIGSTOP : SIGCONT;
   process_->Signal(signal);
-  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process_->pid()));
-  for (pid_t child = 0; children >> child;) kill(child, signal);
+  for (const pid_t child : Children()) kill(child, signal);
+}
+
+void PostgresServer::FillDisk() {
+  const auto limit = [](pid_t pid) {
+    return AsServerUser({"prlimit", "--fsize=0", fmt::format("--pid={}", pid)});
+  };
+  Sh(limit(process_->pid()));
+  // A child may have ended since it was listed.
+  for (const pid_t child : Children()) Must(RunCommand({.arguments = limit(child)}));
 }
 
 void PostgresServer::CutConnections() const {
@@ -98,13 +115,13 @@ std::string PostgresServer::AdminUrl() const {
 }
 
 std::string PostgresServer::Url(const std::string& database) const {
-  return fmt::format("postgres://weft:{}@127.0.0.1:{}/{}", kPassword, port_, database);
+  return fmt::format("postgres://weft:{}@127.0.0.1:{}/{}?sslmode=disable", kPassword, port_, database);
 }
 
 std::string PostgresServer::NewStore() {
   const std::string schema = fmt::format("store{}", ++made_);
   Sql(Url("postgres"), "CREATE SCHEMA " + schema);
-  return Url("postgres") + "?options=-csearch_path%3D" + schema;
+  return Url("postgres") + "&options=-csearch_path%3D" + schema;
 }
 
 std::string PostgresServer::NewDatabase(const std::string& options) {

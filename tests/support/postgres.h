@@ -11,8 +11,8 @@
 
 namespace weft::test {
 
-// A throwaway server on loopback. Its database asks for a password, has a collation that is not byte order,
-// and belongs to a role that is no superuser.
+// A throwaway server on loopback. Its database offers TLS, asks for a password, has a collation that is not
+// byte order, and belongs to a role that is no superuser.
 class PostgresServer {
  public:
   static constexpr std::string_view kPassword = "loom-and-shuttle";
@@ -23,7 +23,9 @@ class PostgresServer {
   static PostgresServer& Shared();
   static std::string Program(std::string_view name);
 
-  PostgresServer();
+  // For tests it is small and does not sync; benchmarks want the defaults.
+  enum class Tuning { kForTests, kDefaults };
+  explicit PostgresServer(Tuning tuning = Tuning::kForTests);
   ~PostgresServer();
 
   // The URL of a new, empty schema.
@@ -37,16 +39,20 @@ class PostgresServer {
 
   // SIGINT is a clean shutdown; after SIGQUIT the next start has to recover.
   void Stop(int signal);
-  // The server cannot make a file larger than `file_bytes`, as on a full disk.
-  void Start(std::optional<std::size_t> file_bytes = {});
+  void Start();
+  // Until its next start, the server cannot write to a file.
+  void FillDisk();
+  [[nodiscard]] int port() const { return port_; }
   // Stops or continues every process of the server, which then accepts connections and says nothing.
   void Freeze(bool frozen);
   // Ends the connections of everyone but the superuser.
   void CutConnections() const;
 
  private:
+  [[nodiscard]] std::vector<pid_t> Children() const;
   [[nodiscard]] std::string Url(const std::string& database) const;
 
+  Tuning tuning_;
   TempDir folder_;
   int port_ = FreePort();
   int made_ = 0;

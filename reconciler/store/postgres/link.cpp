@@ -30,6 +30,8 @@ Result<> PostgresLink::Sent(int answer) {
 Result<> PostgresLink::AwaitSocket(short events) {
   // Counted, not timed, so that a process which was itself frozen does not blame the server.
   for (Duration silence{}; !SocketIsReady(get(), events, kStopCheck); silence += kStopCheck) {
+    // The end of a reply may lie decrypted in OpenSSL's buffer, where poll does not see it.
+    if (events == POLLIN && PQconsumeInput(get()) == 1 && !PQisBusy(get())) return {};
     if (stop_.stop_requested()) return Break(Fail(kCancelled, "stopped while waiting for PostgreSQL"));
     if (silence < kSuspiciousSilence) continue;
     silence = {};

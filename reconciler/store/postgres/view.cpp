@@ -102,7 +102,7 @@ Result<> PostgresView::Insert(std::span<const mesh::StoredNode> nodes) {
       fmt::format("COPY weft_nodes ({}) FROM STDIN (FORMAT binary)", kWrittenColumns);
   if (!connection_) return TransactionEnded();
   return connection_->Copy(kSql, nodes.size(), [&](std::size_t row, std::string& out) {
-    Values values;
+    Values values(kWrittenColumnCount);
     values.AddNode(nodes[row]);
     AppendCopyRow(out, values.all());
   });

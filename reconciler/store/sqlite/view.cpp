@@ -57,7 +57,7 @@ Result<> SqliteView::Insert(std::span<const mesh::StoredNode> nodes) {
   while (!nodes.empty()) {
     const auto rows = nodes.first(std::min(nodes.size(), kRowsPerInsert));
     nodes = nodes.subspan(rows.size());
-    Values values;
+    Values values(rows.size() * kWrittenColumnCount);
     for (const mesh::StoredNode& stored : rows) values.AddNode(stored);
     auto ran = rows.size() == kRowsPerInsert ? RunEach(kMany, 1, values.all(), {})
                                              : RunEach(kOne, rows.size(), values.all(), {});
