@@ -17,9 +17,6 @@ namespace {
 
 Command WeftCommand(std::vector<std::string> arguments,
                     std::map<std::string, std::optional<std::string>> environment = {}) {
-  // Keeps the git cache out of the developer's home.
-  static const TempDir cache = Must(TempDir::Create());
-  environment.try_emplace("XDG_CACHE_HOME", cache.path());
   arguments.insert(arguments.begin(), WeftBinary());
   return {.arguments = std::move(arguments), .environment = std::move(environment)};
 }
