@@ -98,9 +98,9 @@ class RefFetch {
   Result<> Download(const CacheGeneration& generation) {
     generation.RemoveLeftovers();
     const std::string refspec = fmt::format("+{}:{}", name_, tip_);
-    auto fetched = GitFetch(generation, git_.address(), {refspec}, "--depth=1");
+    auto fetched = GitFetch(generation, git_.address(), {refspec}, {"--depth=1"});
     if (!fetched && fetched.error().message.contains("does not support shallow")) {
-      fetched = GitFetch(generation, git_.address(), {refspec}, std::nullopt);
+      fetched = GitFetch(generation, git_.address(), {refspec}, {});
     }
     if (!fetched && commit_ && fetched.error().reason == kRefNotFound) return SearchHistory(generation);
     return fetched;
@@ -108,11 +108,12 @@ class RefFetch {
 
   // For a server that will not give a commit by its hash.
   Result<> SearchHistory(const CacheGeneration& generation) {
-    // Unlike --unshallow, this depth is accepted whether or not the cache is shallow.
+    // Unlike --unshallow, this depth is accepted whether or not the cache is shallow. Pruning keeps a deleted
+    // branch "a" out of the way of a new "a/b".
     auto fetched =
         GitFetch(generation, git_.address(),
                  {"+refs/heads/*:" + kAllRefs + "/heads/*", "+refs/tags/*:" + kAllRefs + "/tags/*"},
-                 "--depth=2147483647");
+                 {"--depth=2147483647", "--prune"});
     if (!fetched) return fetched;
     has_history_ = true;
     if (!generation.Has(*commit_)) return Fail(kRefNotFound, "no branch or tag leads to the commit " + name_);
@@ -120,17 +121,15 @@ class RefFetch {
   }
 
   Result<> GitFetch(const CacheGeneration& into, const std::string& from,
-                    const std::vector<std::string>& refspecs, const std::optional<std::string>& depth) const {
-    // Without --prune, a ref that became a folder of refs would be in the way. It touches only patterns.
+                    const std::vector<std::string>& refspecs, const std::vector<std::string>& options) const {
     std::vector<std::string> arguments{"fetch",
                                        "--quiet",
                                        "--no-tags",
                                        "--no-recurse-submodules",
                                        "--no-auto-gc",
                                        "--no-write-fetch-head",
-                                       "--no-write-commit-graph",
-                                       "--prune"};
-    if (depth) arguments.push_back(*depth);
+                                       "--no-write-commit-graph"};
+    arguments.insert(arguments.end(), options.begin(), options.end());
     arguments.insert(arguments.end(), {"--", from});
     arguments.insert(arguments.end(), refspecs.begin(), refspecs.end());
     if (const auto ran = git_.Run(into.path(), arguments); !ran) return Fail(ran);
@@ -145,7 +144,7 @@ class RefFetch {
     if (!fresh) return old;
     const auto copied =
         GitFetch(**fresh, "../" + old->path().filename().native(),
-                 {fmt::format("+{0}:{0}", tip_), fmt::format("+{0}/*:{0}/*", kPinRefs)}, "--depth=1");
+                 {fmt::format("+{0}:{0}", tip_), fmt::format("+{0}/*:{0}/*", kPinRefs)}, {"--depth=1"});
     if (copied && cache_.MakeCurrent(**fresh)) return *fresh;
     if (!copied && MayBeDamage(copied.error())) MarkCacheSuspect(old->path().parent_path());
     return old;

@@ -13,21 +13,20 @@
 namespace weft::source {
 namespace {
 
-void AddObjectFolders(const std::filesystem::path& objects, int depth,
-                      std::vector<std::filesystem::path>& all) {
-  all.push_back(objects);
+void AddObjectFolders(const std::filesystem::path& named, std::set<std::filesystem::path>& all) {
   std::error_code absent;
+  const auto objects = std::filesystem::canonical(named, absent);
+  if (absent || !all.insert(objects).second) return;
   for (const auto* folder : {"", "pack"}) {
     for (const auto& entry : std::filesystem::directory_iterator(objects / folder, absent)) {
-      if (entry.is_symlink(absent)) all.push_back(entry.path());
+      if (entry.is_symlink(absent)) all.insert(entry.path());
     }
   }
-  constexpr int kDeepestAlternates = 5;  // As in git and libgit2.
   const auto list = objects / "info/alternates";
-  if (depth > kDeepestAlternates || !std::filesystem::is_regular_file(list, absent)) return;
+  if (!std::filesystem::is_regular_file(list, absent)) return;
   const std::string alternates = ReadFile(list).value_or("");
   for (const std::string_view line : Split(alternates, '\n')) {
-    if (!Trim(line).empty() && !line.starts_with('#')) AddObjectFolders(objects / Trim(line), depth + 1, all);
+    if (!Trim(line).empty() && !line.starts_with('#')) AddObjectFolders(objects / Trim(line), all);
   }
 }
 
@@ -76,10 +75,10 @@ std::filesystem::path LocalRepository::objects() const {
   return std::filesystem::path(git_repository_commondir(repository_.get())) / "objects";
 }
 
-std::vector<std::filesystem::path> LocalRepository::Folders() const {
-  std::vector<std::filesystem::path> all{git_repository_path(repository_.get()),
-                                         git_repository_commondir(repository_.get())};
-  AddObjectFolders(objects(), 0, all);
+std::set<std::filesystem::path> LocalRepository::Folders() const {
+  std::set<std::filesystem::path> all;
+  AddObjectFolders(objects(), all);
+  all.insert({git_repository_path(repository_.get()), git_repository_commondir(repository_.get())});
   return all;
 }
 

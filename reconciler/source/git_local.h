@@ -2,7 +2,7 @@
 
 #include <filesystem>
 #include <memory>
-#include <vector>
+#include <set>
 
 #include "resource/sync_source.h"
 #include "source/git_objects.h"
@@ -20,7 +20,7 @@ class LocalRepository {
   [[nodiscard]] std::filesystem::path objects() const;
   // Every folder that its refs and objects come from. A `.git` file, a link or alternates can put them
   // anywhere.
-  [[nodiscard]] std::vector<std::filesystem::path> Folders() const;
+  [[nodiscard]] std::set<std::filesystem::path> Folders() const;
 
  private:
   explicit LocalRepository(git_repository* repository);
