@@ -9,7 +9,7 @@ FaultProxy::FaultProxy(const Cluster& cluster)
   const auto handle = [this](const httplib::Request& request, httplib::Response& response) {
     Handle(request, response);
   };
-  server_.Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle);
+  server_.Get(".*", handle).Post(".*", handle).Put(".*", handle).Patch(".*", handle).Delete(".*", handle);
   server_.new_task_queue = [] { return new httplib::ThreadPool(24); };
   server_.set_tcp_nodelay(true);
   server_.set_keep_alive_max_count(1);
