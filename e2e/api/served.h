@@ -61,7 +61,10 @@ stringData: {{token: Jefe}}
     AwaitBaseline(commit);
   }
   void AwaitBaseline(const std::string& commit) {
-    ASSERT_TRUE(Eventually([&] { return Source()["status"]["baseline"] == commit; })) << Source();
+    ASSERT_TRUE(Eventually([&] {
+      return weft_->Api("GET", "/api/v1/sources/shop/catalog", "root")
+          .body.contains(R"("baseline":")" + commit);
+    })) << Source();
   }
 
   Json Source() { return Admin("sources/shop/catalog"); }

@@ -16,7 +16,8 @@ namespace {
 
 constexpr auto kIdleTimeout = std::chrono::seconds(120);
 constexpr auto kRequestTimeout = std::chrono::seconds(60);
-constexpr std::size_t kMaxHeadBytes = std::size_t{64} << 10;
+constexpr std::size_t kMaxHeadBytes = std::size_t{24}
+                                      << 10;  // At 32 KiB, the library drops a line unanswered.
 // Bounds the memory of all large bodies together. Small ones are always let in.
 constexpr std::size_t kBodyBudget = 8 * kMaxBodyBytes;
 constexpr std::size_t kSmallBody = std::size_t{64} << 10;
@@ -214,7 +215,7 @@ class Session final : private httplib::Server {
     if (out.status == 414) {
       refusal_ = {414, {kLimitExceeded, "the URL is longer than 8 KiB"}};
     } else if (stream_.exhausted()) {
-      refusal_ = {431, {kLimitExceeded, "the headers are longer than 64 KiB"}};
+      refusal_ = {431, {kLimitExceeded, "the headers are longer than 24 KiB"}};
     } else {
       RefuseAsUnreadable(
           "the request line or a header is malformed or longer than 8 KiB; in a URL, "

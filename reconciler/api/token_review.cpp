@@ -9,6 +9,7 @@ namespace weft::api {
 namespace {
 
 constexpr auto kReviewTimeout = std::chrono::seconds(10);
+constexpr std::size_t kMaxReviewsAtOnce = 4;  // Made-up tokens must not become a flood for the API server.
 constexpr std::size_t kMaxVerdicts = 10'000;
 
 std::vector<std::string> TextsAt(Json& object, const char* pointer) {
@@ -27,27 +28,28 @@ TokenReview::TokenReview(const kube::Client& client, std::vector<std::string> au
 Result<std::optional<mesh::Viewer>> TokenReview::Identify(std::string_view token,
                                                           const std::stop_token& stop) {
   const std::string digest = Sha256Hex(token);
-  if (auto known = Recall(digest)) return std::move(known->holder);
-
-  if (!turns_.try_acquire_for(kReviewTimeout)) {
+  const auto known = [&] {
+    const auto found = verdicts_.find(digest);
+    return found != verdicts_.end() && clock_.Now() < found->second.expires;
+  };
+  const auto may_ask = [&] {
+    return under_review_.size() < kMaxReviewsAtOnce && !under_review_.contains(digest);
+  };
+  std::unique_lock lock(mutex_);
+  if (!reviewed_.wait_for(lock, stop, kReviewTimeout, [&] { return known() || may_ask(); })) {
     return Fail(kAuthenticationUnavailable, "too many tokens are waiting for review");
   }
-  const std::shared_ptr<void> turn(nullptr, [this](void*) { turns_.release(); });
-  if (auto known = Recall(digest)) return std::move(known->holder);
+  if (known()) return verdicts_[digest].holder;
+  under_review_.insert(digest);
+  lock.unlock();
+
   auto holder = Ask(token, stop);
-  if (!holder) return holder;
-
-  const std::scoped_lock lock(mutex_);
+  lock.lock();
+  under_review_.erase(digest);
   if (verdicts_.size() >= kMaxVerdicts) verdicts_.clear();
-  verdicts_[digest] = {*holder, clock_.Now() + kRemembered};
+  if (holder) verdicts_[digest] = {*holder, clock_.Now() + kRemembered};
+  reviewed_.notify_all();
   return holder;
-}
-
-std::optional<TokenReview::Verdict> TokenReview::Recall(const std::string& digest) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = verdicts_.find(digest);
-  if (found == verdicts_.end() || clock_.Now() >= found->second.expires) return std::nullopt;
-  return found->second;
 }
 
 Result<std::optional<mesh::Viewer>> TokenReview::Ask(std::string_view token,

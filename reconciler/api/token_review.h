@@ -1,10 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <mutex>
-#include <semaphore>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "api/authenticator.h"
@@ -28,14 +29,14 @@ class TokenReview final : public TokenSource {
     std::optional<mesh::Viewer> holder;
     Instant expires;
   };
-  std::optional<Verdict> Recall(const std::string& digest);
   Result<std::optional<mesh::Viewer>> Ask(std::string_view token, const std::stop_token& stop) const;
 
   const kube::Client client_;
   const std::vector<std::string> audiences_;
   const Clock& clock_;
-  std::counting_semaphore<> turns_{4};  // Made-up tokens must not become a flood for the API server.
   std::mutex mutex_;
+  std::condition_variable_any reviewed_;
+  std::unordered_set<std::string> under_review_;  // Like the verdicts, by the digest of the token.
   std::unordered_map<std::string, Verdict> verdicts_;
 };
 

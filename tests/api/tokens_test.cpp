@@ -1,3 +1,4 @@
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "api/token_file.h"
@@ -99,6 +100,14 @@ TEST_F(ReviewedTokens, AVerdictIsRememberedForTenSeconds) {
   EXPECT_EQ(HolderOf(review_, "token"), "nobody");
   EXPECT_EQ(HolderOf(review_, "token"), "nobody");
   EXPECT_EQ(server_->reviews, 2);
+}
+
+TEST_F(ReviewedTokens, RequestsAtOnceShareOneReview) {
+  std::vector<std::future<std::string>> requests;
+  while (requests.size() < 8)
+    requests.push_back(std::async(std::launch::async, HolderOf, std::ref(review_), "token"));
+  for (auto& request : requests) EXPECT_EQ(request.get(), "web:shop");
+  EXPECT_EQ(server_->reviews, 1);
 }
 
 TEST_F(ReviewedTokens, AReviewThatFailsIsNoVerdict) {
