@@ -128,7 +128,8 @@ TEST_F(ManifestFilesTest, StringDataIsLaidOverData) {
 
 TEST_F(ManifestFilesTest, AFaultySecretIsNeverQuoted) {
   for (const char* body : {"data:\n  password: hunter2!\n", "stringData:\n  password: [hunter2]\n",
-                           "stringData: hunter2\n", "stringData:\n  password: \"hunter2\n"}) {
+                           "stringData: hunter2\n", "stringData:\n  password: \"hunter2\n",
+                           "stringData:\n  password: *hunter2\n", "stringData:\n  password: !hunter2\n"}) {
     Read({{"s.yaml", kSecretHeader + body}});
     EXPECT_THAT(Problems(),
                 ElementsAre(AllOf(HasSubstr("s.yaml: line "), testing::Not(HasSubstr("hunter2")))))
