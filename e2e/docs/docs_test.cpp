@@ -53,13 +53,14 @@ std::string FailureOfCommandsIn(std::string_view markdown) {
   }
   fs::create_directory(copy / "build");
   fs::create_symlink(WeftBinary(), copy / "build/weft");
-  const Exit exit = Must(RunCommand({.arguments = {"bash", "-euxo", "pipefail", "-c", "exec 2>&1\n" + script},
-                                     .environment = {{"PATH", copy / "build" + ":" + std::getenv("PATH")},
-                                                     {"HOME", copy.path()},
-                                                     {"KUBECONFIG", std::nullopt},
-                                                     {"WEFT_STORE", std::nullopt}},
-                                     .directory = copy.path(),
-                                     .timeout = std::chrono::minutes(2)}));
+  const Exit exit =
+      Must(RunCommand({.arguments = {"bash", "-euo", "pipefail", "-c", "exec 2>&1; set -x\n" + script},
+                       .environment = {{"PATH", copy / "build" + ":" + std::getenv("PATH")},
+                                       {"HOME", copy.path()},
+                                       {"KUBECONFIG", std::nullopt},
+                                       {"WEFT_STORE", std::nullopt}},
+                       .directory = copy.path(),
+                       .timeout = std::chrono::minutes(2)}));
   return exit.code == 0 ? "" : exit.out + exit.err;
 }
 
@@ -87,7 +88,10 @@ std::string NameOfCase(const testing::TestParamInfo<std::string>& file) {
 using Page = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Docs, Page, testing::ValuesIn(Pages()), NameOfCase);
 
-TEST_P(Page, ItsCommandsWork) { EXPECT_EQ(FailureOfCommandsIn(Must(ReadFile(GetParam()))), ""); }
+TEST_P(Page, ItsCommandsWork) {
+  const std::string transcript = FailureOfCommandsIn(Must(ReadFile(GetParam())));
+  EXPECT_TRUE(transcript.empty()) << transcript;
+}
 
 TEST_P(Page, ItsManifestsAreValid) {
   for (const CodeBlock& block : CodeBlocksIn(Must(ReadFile(GetParam())))) {
