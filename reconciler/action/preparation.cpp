@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "action/preview.h"
 #include "action/workload.h"
@@ -20,6 +21,13 @@ Freshness FreshnessFor(const resource::InstanceActionSpec& spec) {
 Waiting Behind(const resource::Key& ahead) {
   return {Waiting::Kind::kWoken,
           {kQueued, "waiting for the action " + ahead.str() + ", which is ahead of it"}};
+}
+
+// The API server writes an unbound claim anew even for an apply that changes nothing. Other objects are
+// always applied, which also takes back the ownership of fields that patches have set.
+bool IsNeedless(const Step& step, const resource::PlannedObject& object) {
+  return step.object.kind == ObjectKind::kClaim &&
+         object.change == resource::PlannedObject::Change::kUnchanged;
 }
 
 }  // namespace
@@ -116,12 +124,14 @@ Result<Prepared> Preparation::Prepare(const std::stop_token& stop) const {
   auto plan = MakePlan(spec_, uid_, *record_, workload ? &*live : nullptr);
   if (!plan) return Fail(plan);
   Prepared prepared{.plan = std::move(*plan), .rendered_only = may_ask ? "" : may_ask.error().message};
-  for (const Step& step : prepared.plan.steps) {
-    if (!step.Writes()) continue;
-    auto object = workload ? workload->Rehearse(step, *live) : Preview(step);
-    if (!object) return Fail(object);
-    if (!spec_.dry_run) object->manifest.clear();
-    prepared.objects.push_back(std::move(*object));
+  for (Step& step : std::exchange(prepared.plan.steps, {})) {
+    if (step.Writes()) {
+      auto object = workload ? workload->Rehearse(step, *live) : Preview(step);
+      if (!object) return Fail(object);
+      if (!spec_.dry_run) object->manifest.clear();
+      if (IsNeedless(step, prepared.objects.emplace_back(std::move(*object)))) continue;
+    }
+    prepared.plan.steps.push_back(std::move(step));
   }
   return prepared;
 }

@@ -1,5 +1,7 @@
 #include "action/workload_queue.h"
 
+#include <utility>
+
 namespace weft::action {
 
 using resource::Key;

@@ -211,6 +211,7 @@ TEST_F(LifeCycle, ASuccessorFinishesEveryVerbWhereverItsPredecessorDied) {
     for (bool died = true; died; deaths += died ? 1 : 0) {
       SCOPED_TRACE(fmt::format("{} dying at {}", spec, deaths));
       cluster_->objects = provisioned;
+      if (spec.contains("Provision")) cluster_->objects.clear();
       int lives = deaths;
       cluster_->after_write = feed_.before_status_write = [&] {
         if (lives-- == 0) throw Killed();
@@ -228,6 +229,7 @@ TEST_F(LifeCycle, ASuccessorFinishesEveryVerbWhereverItsPredecessorDied) {
       } else {
         const bool changes = !spec.contains("Provision") && !spec.contains("Reactivate");
         EXPECT_EQ(Deployment()["metadata"]["generation"], changes ? 2 : 1);
+        EXPECT_EQ(cluster_->objects.size(), provisioned.size());
       }
     }
     EXPECT_GE(deaths, 4) << spec;
@@ -248,6 +250,7 @@ TEST_F(LifeCycle, ASuccessorKeepsToTheStoredPlanThoughTheRecordHasChanged) {
 
 TEST_F(LifeCycle, ASuccessorChangesNothingPastTheTimeoutOrWithoutTheGrant) {
   for (const bool revoked : {false, true}) {
+    cluster_->objects.clear();
     cluster_->after_write = [] { throw Killed(); };
     EXPECT_THROW(Act("a", Spec("Provision")), Killed);
     cluster_->writes.clear();
