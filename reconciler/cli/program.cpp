@@ -29,20 +29,12 @@ constexpr std::array kCommands{
     CommandEntry{"status", DefineStatus, "List sources and actions, or show one", "weft status shop/catalog"},
     CommandEntry{"explain", DefineExplain, "Say why a node is or is not there",
                  "weft explain Shop/Items/Hat"},
-#if __has_include("cli/get_command.cpp")
     CommandEntry{"get", DefineGet, "Print a node", "weft get Catalog/Product"},
-#endif
-#if __has_include("cli/query_command.cpp")
     CommandEntry{"query", DefineQuery, "List the nodes that match a query",
                  "weft query 'namespace:Shop/Items content.price:<50'"},
-#endif
-#if __has_include("cli/export_command.cpp")
     CommandEntry{"export", DefineExport, "Write a partition's nodes as files",
                  "weft export Catalog ./catalog"},
-#endif
-#if __has_include("cli/backup_command.cpp")
     CommandEntry{"backup", DefineBackup, "Copy a SQLite store, while it runs", "weft backup mesh-backup.db"},
-#endif
     CommandEntry{"forget", DefineForget, "Drop a source and leave its nodes", "weft forget shop/catalog"},
 };
 

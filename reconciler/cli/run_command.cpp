@@ -8,15 +8,7 @@
 #include "base/log.h"
 #include "base/pause.h"
 #include "cli/program.h"
-#if __has_include("cli/run_api.h")
 #include "cli/run_api.h"
-#else
-namespace weft::cli {
-struct ApiFlags { std::string address; };
-inline void AddApiFlags(CLI::App& command, ApiFlags& flags) { command.add_option("--api-addr", flags.address); }
-inline Result<std::shared_ptr<void>> StartApi(const auto&...) { return nullptr; }
-}
-#endif
 #include "cli/run_cluster.h"
 #include "cli/run_directory.h"
 #include "cli/run_probes.h"
