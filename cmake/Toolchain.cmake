@@ -8,7 +8,7 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
 
 # Third-party headers are most of what the compiler and clang-tidy read, so a folder's files are compiled together.
 option(CMAKE_UNITY_BUILD "Compile each folder's files together" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most files compiled together; 0 is a whole folder")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
