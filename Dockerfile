@@ -6,7 +6,8 @@ RUN ./dev deps build
 COPY . .
 # Each compiler process needs about 1 GiB.
 ARG JOBS=4
-RUN cmake -S . -B build -G Ninja \
+RUN --mount=type=cache,target=/root/.cache/ccache \
+    cmake -S . -B build -G Ninja \
  && cmake --build build --parallel "$JOBS" \
  && cmake --install build --strip --prefix /out
 # The packages that hold the libraries it links.
