@@ -81,7 +81,9 @@ std::string OperatorFixture::AwaitFailure(const std::string& source) const {
 }
 
 bool OperatorFixture::Stored(const std::string& path) const {
-  return Weft({"get", path, "--store", release_->store()}).code == 0;
+  const Exit exit = Weft({"get", path, "--store", release_->store()});
+  EXPECT_TRUE(exit.code == 0 || exit.err.contains("there is no node")) << exit.err;
+  return exit.code == 0;
 }
 
 }  // namespace weft::test

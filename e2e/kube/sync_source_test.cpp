@@ -74,7 +74,7 @@ TEST_F(InACluster, AHeldPruneWaitsForItsAnnotation) {
   EXPECT_TRUE(Stored("catalog/Hat"));
 
   std::smatch digest;
-  ASSERT_TRUE(std::regex_search(held.message, digest, std::regex("weft.dev/confirm-prune[:= ]+([0-9a-f]+)")))
+  ASSERT_TRUE(std::regex_search(held.message, digest, std::regex("weft.dev/confirm-prune: (\\w+)")))
       << held.message;
   Kubectl({"annotate", "syncsource/catalog", "weft.dev/confirm-prune=" + digest.str(1)});
   EXPECT_TRUE(Eventually([&] { return !Condition("catalog", "PruneHeld").status; }));
