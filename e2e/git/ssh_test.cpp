@@ -37,6 +37,11 @@ TEST_F(Ssh, AKeyMayHaveAPassphraseOrComeFromWindows) {
   for (const char c : server_->identity()) pasted += c == '\n' ? "\r\n" : std::string(1, c);
   pasted.resize(pasted.size() - 2);
   EXPECT_EQ(Verdict(Sync(url_, With({{"identity", pasted}}))), "Unchanged");
+
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : server_->known_hosts()) utf16 += {c, '\0'};
+  EXPECT_THAT(DumpJson(Sync(url_, With({{"known_hosts", utf16}}))),
+              testing::HasSubstr("known_hosts is binary or UTF-16"));
 }
 
 TEST_F(Ssh, TheHostKeyIsCheckedWhateverTheUserHasSet) {

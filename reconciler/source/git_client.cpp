@@ -58,6 +58,12 @@ std::string_view UsersSshArguments() {
 
 Result<GitClient> GitClient::Create(const GitUrl& url, const resource::Secret& secret, Ambient ambient,
                                     Instant deadline, std::stop_token stop) {
+  for (const char* key : {"username", "password", "bearerToken", "ca.crt", "identity", "known_hosts"}) {
+    if (LineInSecret(secret, key).value_or("").contains('\0')) {
+      return Fail(kInvalidCredentials,
+                  fmt::format("the Secret's {} is binary or UTF-16; save it as UTF-8 text", key));
+    }
+  }
   GitClient client;
   client.address_ = url.address;
   client.deadline_ = deadline;
@@ -67,6 +73,8 @@ Result<GitClient> GitClient::Create(const GitUrl& url, const resource::Secret& s
   client.Set("core.hooksPath", "/dev/null");
   // Packs are quicker to write and to read than loose objects, and arrive whole or not at all.
   client.Set("fetch.unpackLimit", "1");
+  // Git holds any smaller file whole while it indexes a pack, and its memory counts against our container.
+  client.Set("core.bigFileThreshold", std::to_string(kMaxFileBytes));
 
   const bool ssh = url.transport == GitUrl::Transport::kSsh;
   if (ssh && ambient == Ambient::kWithheld &&

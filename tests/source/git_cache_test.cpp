@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "tests/source/git_support.h"
@@ -165,6 +166,23 @@ TEST_F(GitCache, IsSharedOnlyWithTheSameCredentialsAndGoesWithItsLastSource) {
   EXPECT_TRUE(AtHand(head));
   repositories_.Release({"default", "two"});
   EXPECT_EQ(Generations(), 0U);
+}
+
+TEST_F(GitCache, InAClusterGitGetsNoneOfOurOwnSettingsOrKeys) {
+  repo_.Commit({{"a", "1"}});
+  // Only a setting of ours leads from this URL to the repository.
+  const Location alias = LocationOf(At().spec.url + "-alias");
+  const test::Workspace home;
+  home.Write({{"git/config", fmt::format("[url \"{}\"]\ninsteadOf = {}\n", At().spec.url, alias.spec.url)}});
+  Repositories confined({.cache = cache_.path(), .allowed_local = std::vector<fs::path>()});
+  setenv("GIT_CONFIG_GLOBAL", (home / "git/config").c_str(), 1);
+  EXPECT_EQ(Failure(repositories_.Fetch(alias, {})), "ok");
+  EXPECT_THAT(Failure(confined.Fetch(alias, {})), StartsWith("RepositoryNotFound"));
+  unsetenv("GIT_CONFIG_GLOBAL");
+
+  EXPECT_EQ(Failure(confined.Fetch(At(), {})), "ok");
+  EXPECT_THAT(Failure(confined.Fetch(LocationOf(fmt::format("ssh://127.0.0.1:{}/a", port_)), {})),
+              StartsWith("InvalidCredentials"));
 }
 
 TEST_F(GitCache, ThreadsAndProcessesShareItSafely) {
