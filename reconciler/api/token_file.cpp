@@ -34,6 +34,12 @@ Result<std::vector<std::string>> CsvColumns(std::string_view line) {
   return columns;
 }
 
+// Read as an entry, it would make "token" a password.
+bool IsHeaderRow(const std::vector<std::string>& columns) {
+  return columns.size() > 1 && EqualsIgnoringCase(columns[0], "token") &&
+         (StartsWithIgnoringCase(columns[1], "user") || EqualsIgnoringCase(columns[1], "name"));
+}
+
 bool CanBeBearerToken(std::string_view token) {
   return !token.empty() && std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~' && c != ';'; });
 }
@@ -84,15 +90,15 @@ Result<> TokenFile::AddLine(std::string_view line) {
   if (line.contains('\r')) return Fail(kBadTokenFile, "lines must end in LF or CRLF");
   const auto columns = CsvColumns(line);
   if (!columns) return Fail(columns);
-  // A header row would otherwise make "token" a password.
-  if (columns->empty() || EqualsIgnoringCase(columns->front(), "token")) return {};
+  if (columns->empty() || IsHeaderRow(*columns)) return {};
   if (columns->size() < 2 || columns->size() > 4 || (*columns)[1].empty()) {
     return Fail(kBadTokenFile,
                 R"(expected token,user,uid,"group,group", with commas, and quotes around the groups)");
   }
   if (!CanBeBearerToken(columns->front())) {
     return Fail(kBadTokenFile,
-                "the first column must be a token: printable ASCII without spaces or semicolons");
+                "the line must start with a token and a comma; a token is printable ASCII without spaces, "
+                "tabs or semicolons");
   }
 
   mesh::Viewer holder{.name = (*columns)[1]};

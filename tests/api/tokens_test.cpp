@@ -49,7 +49,7 @@ TEST_F(StaticTokens, AFaultNamesItsLineAndNeverTheToken) {
       {"s3cret,editor,1,staff,ops", "quotes around the groups"},
       {"s3cret;editor;1;staff,ops", "semicolons"},
       {"s3cret,editor,1,\"staff", "quote is not closed"},
-      {",editor,1", "must be a token"},
+      {",editor,1", "must start with a token"},
       {"first,editor,1", "someone else"},
       {"s3cret,editor\rother,viewer", "LF or CRLF"},
   };
