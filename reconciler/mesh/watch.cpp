@@ -33,7 +33,7 @@ void Watch::Restart() {
   shown_.clear();
   scanning_ = true;
   query_.continue_token.clear();
-  snapshot_.emplace();
+  snapshot_ = Span();
 }
 
 Result<std::vector<WatchEvent>> Watch::Next(Duration patience, const std::stop_token& stop) {
