@@ -72,10 +72,13 @@ class Surveyor {
     auto others = CompareWithStore(listing.entries, same_rules);
     if (!others) return Fail(others);
     if (const auto taken = Take(std::move(listing)); !taken) return Fail(taken);
+    std::set<mesh::Path> partitions;
+    for (const auto& [root, nodes] : state_.owned) partitions.insert(root);
     for (const auto& [root, counts] : survey_.census.Partitions()) {
+      partitions.insert(root);
       if (!settled_roots_.contains(root)) others->push_back(root);
     }
-    if (const auto finished = Finish(*others); !finished) return Fail(finished);
+    if (const auto finished = Finish(*others, std::move(partitions)); !finished) return Fail(finished);
     return std::move(survey_);
   }
 
@@ -185,16 +188,12 @@ class Surveyor {
            });
   }
 
-  // Leaves one entry for each path, `others` included, and finds out whose partitions they are in.
-  Result<> Finish(const std::vector<mesh::Path>& others) {
+  // Leaves one entry for each path, `others` included, and finds out who owns their partitions and these.
+  Result<> Finish(const std::vector<mesh::Path>& others, std::set<mesh::Path> partitions = {}) {
     MergeByPath(survey_.entries, others, survey_.findings.invalid, survey_.plain_files);
     PathViewSet names;
     for (const Entry& entry : survey_.entries) names.insert(PartitionOf(entry.path().str()));
-    std::set<mesh::Path> partitions;
     for (const auto name : names) partitions.insert(mesh::Path::Trusted(name));
-    if (survey_.settled > 0 || stirrings_.compare_everything) {
-      for (const auto& [root, nodes] : state_.owned) partitions.insert(root);
-    }
     auto tenures = ReadTenures(snapshot_, request_.source, partitions, survey_.census);
     if (!tenures) return Fail(tenures);
     survey_.tenures = std::move(*tenures);
