@@ -92,6 +92,21 @@ TEST_F(InDirectory, AnotherTenantsRecordIsNeitherUsedNorListed) {
   EXPECT_THAT(Described("blog/theirs"), AllOf(HasSubstr("Refused (NoRecord)"), HasSubstr("listed: nothing")));
 }
 
+TEST_F(InDirectory, APushThatBreaksARecordsFileIsRefusedInsteadOfDeployingTheOldPin) {
+  manifests_.Write({{"source.yaml", SourceYaml(repo_.url())}});
+  ASSERT_EQ(Once().code, 0);
+  const std::string broken = RecordYaml("shop", "2.0", "\treplicas: 2\n");
+  repo_.Commit({{"Deployments/build.yaml", broken}, {"Deployments/new.yaml", broken}});
+  const std::string roll = "requestedAction: Roll, dryRun: true, deployment: ";
+  manifests_.Write({{"a.yaml", ActionYaml("pin", roll + "build") + ActionYaml("new", roll + "new") +
+                                   ActionYaml("tag", roll + "build, imageTag: hotfix")}});
+  std::ignore = Once();
+  EXPECT_THAT(Described("pin"),
+              AllOf(HasSubstr("Refused (InvalidRecord)"), HasSubstr("Deployments/build.yaml")));
+  EXPECT_THAT(Described("new"), AllOf(HasSubstr("Refused (NoRecord)"), HasSubstr("Deployments/new.yaml")));
+  EXPECT_THAT(Described("tag"), HasSubstr("Succeeded"));
+}
+
 TEST_F(InDirectory, EditingADryRunIntoARealActionRunsNothing) {
   manifests_.Write(
       {{"source.yaml", SourceYaml(repo_.url())}, {"a.yaml", ActionYaml("a", DryProvision("build"))}});

@@ -94,6 +94,10 @@ Result<DeploymentRecord> Preparation::Accept(const ResolvedRecord& resolved) {
            .version = stored.version,
            .revision = resolved.revision,
            .edited_live = stored.edited || !stored.origin};
+  if (resolved.discrepancy) {
+    return Fail(kInvalidRecord, fmt::format("the stored record {} is older than what its source says now: {}",
+                                            used_->path, *resolved.discrepancy));
+  }
   auto record = ReadRecord(stored.node);
   if (!record) return record;
   used_->ignored_fields = Abridged(record->ignored_fields);

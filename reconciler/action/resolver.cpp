@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "action/preview.h"
+#include "action/provenance.h"
 #include "action/record.h"
 #include "base/time_text.h"
 #include "mesh/ownership.h"
-#include "mesh/records.h"
-#include "resource/sync_source.h"
-#include "resource/sync_source_status.h"
 
 namespace weft::action {
 namespace {
@@ -23,15 +20,6 @@ std::string ListedLine(const std::set<mesh::Path>& listed) {
   std::vector<std::string> paths;
   for (const mesh::Path& path : listed) paths.push_back(Shortened(path.str(), 200));
   return "\nlisted: " + (paths.empty() ? "nothing" : Join(Abridged(paths), ", "));
-}
-
-Result<std::string> BaselineOf(mesh::Store& store, const resource::Key& source) {
-  const auto snapshot = store.Read();
-  if (!snapshot) return Fail(snapshot);
-  const auto stored = mesh::GetRecord(**snapshot, resource::kSyncSource.StatusShelf(), source.str());
-  if (!stored) return Fail(stored);
-  const auto status = ParseJson(stored->value_or("{}"));
-  return resource::ReadSyncSourceStatus(status ? &*status : nullptr).baseline;
 }
 
 }  // namespace
@@ -178,13 +166,18 @@ Attempt<ResolvedRecord> Resolution::Read(const mesh::Path& path, const resource:
   if (!*stored) return unreadable("the store did not deliver it");
   if ((*stored)->node.type != mesh::Path::Trusted(kRecordType)) return unreadable("its type has changed");
 
-  Result<std::string> revision;
+  ResolvedRecord resolved{.stored = std::move(**stored)};
   if (const auto pass = passed_.find(source); pass != passed_.end()) {
-    revision = pass->second ? *pass->second : BaselineOf(resolver_.sources_.store, source);
+    mesh::Store& store = resolver_.sources_.store;
+    const auto revision = pass->second ? *pass->second : BaselineOf(store, source);
+    if (!revision) return unreadable(revision.error().message);
+    const auto discrepancy = Discrepancy(store, source, path);
+    if (!discrepancy) return unreadable(discrepancy.error().message);
+    resolved.revision = *revision;
+    resolved.discrepancy = *discrepancy;
   }
-  if (!revision) return unreadable(revision.error().message);
   resolver_.metrics_.Resolved("Found");
-  return ResolvedRecord{std::move(**stored), *revision};
+  return resolved;
 }
 
 Attempt<ResolvedRecord> Resolution::Miss(const std::set<mesh::Path>& listed, const Owners& owners) {
@@ -200,16 +193,24 @@ Attempt<ResolvedRecord> Resolution::Miss(const std::set<mesh::Path>& listed, con
     if (auto grace = AwaitGrace()) return *grace;
     return Advance();
   }
-  std::set<std::string> unseen;
+  return Refusal(kNoRecord, "no record " + Quoted(question_.reference().str()) + " is listed" +
+                                question_.Asked() + ListedLine(listed) + LikelyCauses(owners));
+}
+
+// A line for each thing known that would keep a candidate from being listed.
+std::string Resolution::LikelyCauses(const Owners& owners) const {
+  std::set<std::string> lines;
   for (const mesh::Path& candidate : question_.candidates()) {
-    if (!owners.contains(candidate.Partition())) unseen.insert(candidate.Partition().str());
+    const mesh::Path partition = candidate.Partition();
+    if (!owners.contains(partition)) {
+      lines.insert(
+          fmt::format("\nno source in the namespace {} owns the partition {}", action_.ns, partition.str()));
+      continue;
+    }
+    const auto discrepancy = Discrepancy(resolver_.sources_.store, owners.at(partition), candidate);
+    if (discrepancy && *discrepancy) lines.insert("\nnot imported: " + **discrepancy);
   }
-  std::string message = "no record " + Quoted(question_.reference().str()) + " is listed" +
-                        question_.Asked() + ListedLine(listed);
-  for (const std::string& partition : unseen) {
-    message += fmt::format("\nno source in the namespace {} owns the partition {}", action_.ns, partition);
-  }
-  return Refusal(kNoRecord, std::move(message));
+  return Join({lines.begin(), lines.end()}, "");
 }
 
 // Nullopt once the grace is over.

@@ -64,7 +64,9 @@ class Resolver {
 
 struct ResolvedRecord {
   mesh::StoredNode stored;
-  std::string revision;  // Empty unless the resolution was to be fresh.
+  // Only after a pass: its revision, and why the record is not what that revision says, if it is not.
+  std::string revision;
+  std::optional<std::string> discrepancy;
 };
 
 // Whether to have the record's source fetch first.
@@ -90,6 +92,7 @@ class Resolution {
   std::optional<Waiting> AwaitGrace();
   [[nodiscard]] bool SourcesAtWork() const;
   [[nodiscard]] Result<Owners> VisibleOwners() const;
+  [[nodiscard]] std::string LikelyCauses(const Owners& owners) const;
   bool RequestPass(const resource::Key& source);
   Waiting Fault(Reason reason, std::string message);
   Waiting Unanswered(std::string_view cause);
