@@ -1,16 +1,33 @@
 #include "source/fetch_pool.h"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <condition_variable>
+#include <iterator>
 #include <list>
 #include <mutex>
+#include <sstream>
 #include <system_error>
 #include <thread>
 #include <utility>
 
+#include "base/file.h"
 #include "base/log.h"
 
 namespace weft::source {
+namespace {
+
+// Whether a thread, or any process below it, is running or ready to.
+bool WantsAProcessor(pid_t thread) {
+  const std::string task = fmt::format("/proc/{0}/task/{0}/", thread);
+  if (ReadFile(task + "stat").value_or("").contains(") R ")) return true;
+  std::istringstream children(ReadFile(task + "children").value_or(""));
+  return std::any_of(std::istream_iterator<pid_t>(children), {}, WantsAProcessor);
+}
+
+}  // namespace
 
 struct FetchPool::Job {
   std::function<void(std::stop_token)> run;
@@ -18,7 +35,10 @@ struct FetchPool::Job {
   bool urgent = false;
   std::string server;
   std::size_t round = 0;  // A queue is in the order of rounds, and a round has one job for each server.
-  Instant grown_at;
+  Instant started;
+  Instant review_at;
+  bool young = true;
+  pid_t thread_id = 0;
   std::jthread thread;
 };
 
@@ -39,7 +59,7 @@ struct FetchPool::State {
   Instant StartDue(Jobs& queue) {
     while (!queue.empty()) {
       const Instant now = std::chrono::steady_clock::now();
-      if (const Instant free_at = PlaceFreeAt(queue.front().urgent); free_at > now) return free_at;
+      if (const Instant free_at = PlaceFreeAt(queue.front().urgent, now); free_at > now) return free_at;
       const auto job = queue.begin();
       try {
         job->thread = std::jthread([this, job] { Work(job); });
@@ -47,26 +67,39 @@ struct FetchPool::State {
         log::Warning("cannot start a thread for a fetch", {{"error", error.what()}});
         return now + std::chrono::seconds(1);
       }
-      job->grown_at = now + limits.youth;
+      job->started = now;
+      job->review_at = now + limits.youth;
       running.splice(running.begin(), queue, job);
     }
     return Instant::max();
   }
 
-  [[nodiscard]] Instant PlaceFreeAt(bool for_urgent) const {
-    std::size_t newer = 0;
-    for (const Job& job : running) {
-      if (job.urgent == for_urgent && ++newer == limits.young_jobs) return job.grown_at;
+  Instant PlaceFreeAt(bool for_urgent, Instant now) {
+    std::size_t young = 0;
+    Instant next_review = Instant::max();
+    for (Job& job : running) {
+      if (job.urgent != for_urgent || !job.young) continue;
+      if (job.review_at <= now) {
+        job.young = now < job.started + limits.longest_youth &&
+                    (job.thread_id == 0 || WantsAProcessor(job.thread_id));
+        job.review_at = now + limits.youth;
+      }
+      if (!job.young) continue;
+      ++young;
+      next_review = std::min(next_review, job.review_at);
     }
-    return Instant::min();
+    return young < limits.young_jobs ? now : next_review;
   }
 
   void Work(Jobs::iterator job) {
+    std::unique_lock lock(mutex);
+    job->thread_id = gettid();
+    lock.unlock();
     if (!job->stop.stop_requested()) job->run(job->stop.get_token());
     job->run = nullptr;  // What it owns goes outside the lock.
 
     // A thread cannot join itself, so each joins the one that finished before it.
-    std::unique_lock lock(mutex);
+    lock.lock();
     const std::jthread earlier = std::exchange(finished, std::move(job->thread));
     running.erase(job);
     changed.notify_all();
@@ -78,7 +111,7 @@ struct FetchPool::State {
   std::condition_variable changed;
   Jobs urgent;
   Jobs routine;
-  Jobs running;  // The newest first.
+  Jobs running;
   bool dispatching = false;
   bool closing = false;
   std::jthread dispatcher;

@@ -15,6 +15,9 @@ struct FetchLimits {
   // How many young jobs run at once. An older job is taken to be waiting for its server, and stops counting.
   std::size_t young_jobs = 8;
   Duration youth = std::chrono::milliseconds(250);
+  // A job that is slow for want of a processor stays young, for up to this long. More jobs would only slow it
+  // further.
+  Duration longest_youth = std::chrono::seconds(10);
 };
 
 // Runs blocking fetches off the reconciler's workers. Many that are due together start a few at a time, and

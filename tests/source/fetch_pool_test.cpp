@@ -1,11 +1,15 @@
 #include "source/fetch_pool.h"
 
 #include <atomic>
+#include <csignal>
+#include <ctime>
 #include <filesystem>
 #include <vector>
 
 #include "base/pause.h"
+#include "base/subprocess.h"
 #include "tests/support/expect.h"
+#include "tests/support/workspace.h"
 
 namespace weft::source::fetch_pool_test {
 
@@ -49,6 +53,35 @@ TEST(FetchPool, OnlyAFewYoungJobsRunAndUrgentOnesPassThem) {
 
   handles[0] = {};
   EXPECT_TRUE(Eventually([&] { return routine.ended == 1 && routine.started == 3; }));
+}
+
+TEST(FetchPool, AJobKeepsItsPlaceWhileItsChildIsBusy) {
+  const test::Workspace folder;
+  Hung next;
+  // Spins until it is signalled, and then hangs.
+  const Command busy{
+      .arguments = {"sh", "-c", "trap 'exec sleep 600' USR1; echo $$ > pid; while :; do :; done"},
+      .directory = folder.path()};
+  FetchPool pool(
+      {.young_jobs = 1, .youth = std::chrono::milliseconds(1), .longest_youth = std::chrono::hours(1)});
+  const auto first = pool.Submit([&](auto stop) { std::ignore = RunCommand(busy, stop); }, false);
+  ASSERT_TRUE(Eventually([&] { return ReadFile(folder / "pid").value_or("").ends_with('\n'); }));
+  const pid_t pid = std::stoi(*ReadFile(folder / "pid"));
+  clockid_t its_clock{};
+  ASSERT_EQ(clock_getcpuclockid(pid, &its_clock), 0);
+  const auto spins_for = [&](long milliseconds) {
+    return Eventually([&] {
+      timespec spent{};
+      return clock_gettime(its_clock, &spent) == 0 &&
+             spent.tv_sec * 1000 + spent.tv_nsec / 1'000'000 >= milliseconds;
+    });
+  };
+  ASSERT_TRUE(spins_for(20));
+  const auto second = pool.Submit(next.Job(), false);
+  ASSERT_TRUE(spins_for(100));
+  EXPECT_EQ(next.started, 0);
+  kill(pid, SIGUSR1);
+  EXPECT_TRUE(Eventually([&] { return next.started == 1; }));
 }
 
 TEST(FetchPool, ServersTakeTurns) {
