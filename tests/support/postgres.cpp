@@ -107,7 +107,9 @@ void PostgresServer::FillDisk() {
 }
 
 void PostgresServer::CutConnections() const {
-  Sql(AdminUrl(), "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = 'weft'");
+  Sql(AdminUrl(),
+      "SET client_min_messages = error; SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE "
+      "usename = 'weft'");
 }
 
 std::string PostgresServer::AdminUrl() const {

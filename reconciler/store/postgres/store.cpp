@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "store/change_log.h"
+#include "store/postgres/silence_gate.h"
 #include "store/postgres/view.h"
 #include "store/postgres/wire.h"
 
@@ -48,22 +49,6 @@ constexpr std::string_view kEndLeadersTransactions =
     "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 2 "
     "AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) "
     "AND classid = 'weft_locks'::regclass AND objid = hashtext($1)::oid";
-
-// Borrows a connection and runs `first` on it. An idle connection may have been cut long ago, and then so
-// have its fellows, so the first failure is answered with a new one.
-Result<Connections::Loan> StartOn(Connections& pool, const std::stop_token& stop,
-                                  const std::function<Result<>(PostgresConnection&)>& first) {
-  for (bool retried = false;; retried = true) {
-    auto connection = pool.Borrow(stop);
-    if (!connection) return connection;
-    (*connection)->link().StopOn(stop);
-    const auto started = first(**connection);
-    if (started) return connection;
-    if (started.error().reason == kCancelled) return Fail(started);
-    pool.CloseIdle();
-    if (retried || (*connection)->link().timed_out()) return Fail(started);
-  }
-}
 
 class PostgresStore final : public mesh::Store {
  public:
@@ -130,6 +115,25 @@ class PostgresStore final : public mesh::Store {
   }
 
  private:
+  // Borrows a connection and runs `first` on it. An idle connection may have been cut long ago, and then so
+  // have its fellows, so the first failure is answered with a new one.
+  Result<Connections::Loan> StartOn(Connections& pool, const std::stop_token& stop,
+                                    const std::function<Result<>(PostgresConnection&)>& first) {
+    for (bool retried = false;; retried = true) {
+      if (const auto open = gate_.Check(); !open) return Fail(open);
+      auto connection = pool.Borrow(stop);
+      if (!connection) return connection;
+      (*connection)->link().StopOn(stop);
+      const auto started = first(**connection);
+      if (started) return connection;
+      if (started.error().reason == kCancelled) return Fail(started);
+      pool.CloseIdle();
+      const bool silent = (*connection)->link().timed_out();
+      if (silent) gate_.Close(started.error());
+      if (retried || silent) return Fail(started);
+    }
+  }
+
   // Reading the version fixes a snapshot's view, and shows whether a newer Weft has migrated the tables.
   Result<std::unique_ptr<PostgresView>> StartView(Connections& pool, LockQueue::Turn turn,
                                                   const std::stop_token& stop, std::string_view begin,
@@ -150,13 +154,17 @@ class PostgresStore final : public mesh::Store {
     return lease_;
   }
 
-  std::function<Result<Connections::Owned>()> Connector(std::string_view settings) const {
+  std::function<Result<Connections::Owned>()> Connector(std::string_view settings) {
     return [this, settings] {
-      return PostgresConnection::Open(address_, std::string(kSessionSettings).append(settings));
+      const Instant start = std::chrono::steady_clock::now();
+      auto connection = PostgresConnection::Open(address_, std::string(kSessionSettings).append(settings));
+      if (!connection && SilenceGate::WasSlow(start)) gate_.Close(connection.error());
+      return connection;
     };
   }
 
   const PostgresAddress address_;
+  SilenceGate gate_{address_};
   const Migrations migrations_;
   Connections readers_{kPostgresReaders, kReaderPatience, Connector("")};
   Connections writers_{kPostgresWriters, kWriterPatience, Connector(kWriterSessionSettings)};
