@@ -18,6 +18,22 @@ unsigned FromEnvironment(const char* name, unsigned otherwise) {
   return given ? std::stoul(given) : otherwise;
 }
 
+// While it lives, operators start with SIGXFSZ ignored, so that a file-size limit fails their writes as a
+// full disk would, and does not kill them.
+class SurviveFileLimits {
+ public:
+  SurviveFileLimits() {
+    Must(WriteFile(folder_ / "weft", "#!/bin/sh\ntrap '' XFSZ\nexec \"$WEFT_REAL_BINARY\" \"$@\"\n", 0700));
+    setenv("WEFT_REAL_BINARY", real_.c_str(), 1);
+    setenv("WEFT_BINARY", (folder_ / "weft").c_str(), 1);
+  }
+  ~SurviveFileLimits() { setenv("WEFT_BINARY", real_.c_str(), 1); }
+
+ private:
+  const std::string real_ = WeftBinary();
+  const Workspace folder_;
+};
+
 // WEFT_FAULTS is the number of faults, and WEFT_SEED chooses their order and their moments.
 class FaultRun : public testing::TestWithParam<StoreKind> {
  protected:
@@ -93,6 +109,7 @@ class FaultRun : public testing::TestWithParam<StoreKind> {
     return faults;
   }
 
+  const SurviveFileLimits survive_;
   std::mt19937 random_{FromEnvironment("WEFT_SEED", 1)};
   const Site site_{GetParam()};
   const GitRepo repo_;
