@@ -28,7 +28,7 @@ TEST_F(Http, CredentialsAsEditorsSaveThemWork) {
   EXPECT_EQ(Verdict(Sync(server.Serve(repo_.path()), {{"username",
                                                        "\xEF\xBB\xBF"
                                                        "editor\r\n"},
-                                                      {"password", kPassword + "\n"}})),
+                                                      {"password", kPassword + "\n  \n"}})),
             "Imported");
 }
 

@@ -14,13 +14,13 @@
 namespace weft::source {
 namespace {
 
-// `echo` and editors add a line break that is no part of a value.
+// `echo` and editors add line breaks and blank lines that are no part of a value. A space may be.
 std::optional<std::string> LineInSecret(const resource::Secret& secret, std::string_view key) {
   const auto found = secret.find(key);
   if (found == secret.end()) return std::nullopt;
   std::string_view value = found->second;
   if (value.starts_with("\xEF\xBB\xBF")) value.remove_prefix(3);
-  value = value.substr(0, value.find_last_not_of("\r\n") + 1);
+  value = value.substr(0, value.find_first_of("\r\n", value.find_last_not_of(" \t\r\n") + 1));
   return value.empty() ? std::nullopt : std::optional<std::string>(value);
 }
 
