@@ -1,0 +1,3 @@
+#include "tests/fuzz/node_file.h"
+
+void weft::fuzz::Check(std::string_view input) { CheckNodeFile("a.json", input); }
