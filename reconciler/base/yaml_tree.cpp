@@ -46,6 +46,7 @@ class YamlEvents {
       cause += fmt::format(" {} that starts on line {}", parser_.context, LineOf(parser_.context_mark));
     }
     if (IndentedWithTab(parser_.problem_mark)) cause += "; indent with spaces, not tabs";
+    if (text_.contains(":\u00a0")) cause += "; a colon has a no-break space after it";
     return FailAtLine(kSyntax, LineOf(parser_.problem_mark), cause);
   }
 

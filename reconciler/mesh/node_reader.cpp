@@ -91,8 +91,8 @@ Result<> ReadTextField(dom::element value, std::string& field) {
 Result<> ReadTypeField(dom::element value, Path& type) {
   std::string_view text;
   if (value.get(text) != simdjson::SUCCESS) return WrongKind("text", value);
-  if (text.empty()) return {};
-  auto path = Path::Parse(text);
+  if (Trim(text).empty()) return {};
+  auto path = Path::Parse(Trim(text));
   if (!path) return Fail(kInvalidField, path.error().message);
   type = std::move(*path);
   return {};

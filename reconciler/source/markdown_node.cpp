@@ -92,8 +92,13 @@ Result<bool> RestatePageField(const YamlValue& keys, const YamlValue::Child& chi
     return FailAtLine(kRepeatedKey, child.line, fmt::format("the key {} is repeated", Quoted(child.key)));
   }
   if (!SaysSomething(&child)) return true;
-  AppendJson(node.Field(field->name, child.line), *child.value,
-             [&](auto below) { return below.empty() && field->name != "order"; });
+  std::string& json = node.Field(field->name, child.line);
+  if (field->name == "order" && child.value->kind == YamlValue::Kind::kText) {
+    // Many pages quote every value.
+    AppendJson(json, {.kind = KindOfBare(child.value->text), .text = child.value->text});
+  } else {
+    AppendJson(json, *child.value, [&](auto below) { return below.empty() && field->name != "order"; });
+  }
   return true;
 }
 

@@ -46,7 +46,7 @@ Result<bool> RestateYaml(std::string_view text, NodeText& node) {
   }
   if (!tree->convertible()) return Fail(tree->convertible());
 
-  const std::string& type = documents[0]->Find("nodeType")->value->text;
+  const auto type = Trim(documents[0]->Find("nodeType")->value->text);
   for (const auto& [key, line, value] : documents[0]->children) {
     AppendJson(node.Field(key, line), *value, TextFieldsOf(key, type));
   }

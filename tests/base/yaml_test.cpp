@@ -92,6 +92,7 @@ TEST(Yaml, FaultsNameTheirLineAndCause) {
   EXPECT_THAT(Fault("a: 1\nb: \"open\nc: 2\n"),
               AllOf(StartsWith("Syntax: line"), HasSubstr("starts on line 2")));
   EXPECT_THAT(Fault("a:\n\tb: 1"), AllOf(StartsWith("Syntax: line 2:"), HasSubstr("not tabs")));
+  EXPECT_THAT(Fault("a:\u00a01\nb: 2"), HasSubstr("no-break space"));
   EXPECT_THAT(Fault("a: 1\nb: \x01"), StartsWith("Syntax: line 2: control characters"));
   EXPECT_THAT(Fault("a: 1\nb: caf\xe9"), StartsWith("Encoding: line 2:"));
   EXPECT_THAT(Fault("a: 1\nb: !include x"), StartsWith("Syntax: line 2: this tag"));

@@ -30,6 +30,10 @@ TEST(NodeReader, MapsFieldsNamedInAnyCase) {
   EXPECT_TRUE(object.has_node_type);
 }
 
+TEST(NodeReader, StraySpacesAreNoPartOfAType) {
+  EXPECT_EQ(Read(R"({"nodeType":" A/B "})").node.type, P("A/B"));
+}
+
 TEST(NodeReader, NullIsAbsent) {
   const auto object = Read(R"({"nodeType":null,"name":null,"order":null,"content":null})");
   EXPECT_TRUE(SaysTheSame(object.node, {}));

@@ -132,6 +132,8 @@ TEST(MarkdownNode, KeysMapInAnyCaseAndTheRestIsContent) {
   EXPECT_THAT(file.warnings, IsEmpty());
 }
 
+TEST(MarkdownNode, AnOrderMayBeQuoted) { EXPECT_EQ(Page("---\nOrder: \"-3\"\n---\n").node.order, -3); }
+
 TEST(MarkdownNode, ATitleBesideANameIsKeptAsContent) {
   const auto both = Page("---\nTitle: t\nName: n\n---\n").node;
   EXPECT_EQ(both.name, "n");
