@@ -14,6 +14,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffile-prefix-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # With optimisation, g++ reports these inside std::string and std::optional for correct code.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # Clang reports libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(WEFT_WERROR)
   add_compile_options(-Werror)
