@@ -52,7 +52,7 @@ std::int64_t NumberAt(const Json& object, const std::string& pointer) {
   return object.contains(place) && object.at(place).is_number() ? object.at(place).get<std::int64_t>() : 0;
 }
 
-const Json& ListAt(const Json& object, const std::string& pointer) {
+const Json& ListAt(const Json& object, const char* pointer) {
   static const Json kEmpty = Json::array();
   const Json::json_pointer place(pointer);
   return object.contains(place) && object.at(place).is_array() ? object.at(place) : kEmpty;

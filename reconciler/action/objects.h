@@ -49,7 +49,7 @@ Error NotOwned(const WorkloadId& workload, const ObjectId& id);
 
 // The number or the list at a JSON pointer; 0 or an empty list when there is none.
 std::int64_t NumberAt(const Json& object, const std::string& pointer);
-const Json& ListAt(const Json& object, const std::string& pointer);
+const Json& ListAt(const Json& object, const char* pointer);
 bool IsBeingDeleted(const Json& object);
 
 }  // namespace weft::action
