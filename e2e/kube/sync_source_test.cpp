@@ -164,11 +164,12 @@ TEST_F(InACluster, ANamespaceThatItMayNotReadHoldsUpNoOther) {
 }
 
 TEST_F(InACluster, TwentyThousandBlockedNodesGiveAnExactCount) {
-  Files files;
-  for (int i = 0; i < 20'000; ++i)
-    files[fmt::format("Items/{}.json", i)] = R"({"nodeType": "Elsewhere/Product"})";
-  repo_.Write(files);
-  Create("catalog", {{"url", nullptr}, {"directory", repo_.path().string()}});
+  const std::string item = R"({"nodeType": "Elsewhere/Product"})";
+  std::string stream = fmt::format("blob\nmark :1\ndata {}\n{}\n", item.size(), item) +
+                       "commit refs/heads/many\ncommitter editor <editor@example.org> 0 +0000\ndata 0\n";
+  for (int i = 0; i < 20'000; ++i) stream += fmt::format("M 100644 :1 Items/{}/{}.json\n", i / 100, i);
+  Sh({"git", "-C", repo_.path(), "fast-import", "--quiet"}, stream);
+  Create("catalog", {{"ref", {{"branch", "many"}}}});
   Start();
   ASSERT_TRUE(Eventually([&] { return Status("catalog").blocked.count > 0; }));
   EXPECT_EQ(Status("catalog").blocked.count, 20'000);
