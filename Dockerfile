@@ -1,5 +1,5 @@
 # Debian 13, because its cpp-httplib has request-limit fixes that Debian 12's lacks.
-FROM docker.io/library/debian:trixie-slim AS build
+FROM debian:trixie-slim AS build
 WORKDIR /src
 COPY dev .
 RUN ./dev deps build
@@ -14,7 +14,7 @@ RUN --mount=type=cache,target=/root/.cache/ccache \
 RUN readelf --dynamic /out/bin/weft | sed -n 's|.*(NEEDED).*\[\(.*\)\]|/usr/lib/*/\1|p' \
   | xargs dpkg-query --search | cut -d: -f1 | sort -u >/libraries
 
-FROM docker.io/library/debian:trixie-slim
+FROM debian:trixie-slim
 RUN --mount=from=build,source=/libraries,target=/tmp/libraries \
     apt-get update \
  && xargs -a /tmp/libraries apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \

@@ -1,5 +1,8 @@
 #include "cli/stop_signals.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <thread>
@@ -18,7 +21,9 @@ std::stop_token StopOnSignals() {
     int signal = 0;
     sigwait(&signals, &signal);
     source.request_stop();
-    sigwait(&signals, &signal);
+    // Whatever is still waiting then, such as a call to a silent database, has committed nothing.
+    constexpr timespec kPatience{.tv_sec = 4, .tv_nsec = 500'000'000};
+    TEMP_FAILURE_RETRY(sigtimedwait(&signals, nullptr, &kPatience));
     std::_Exit(128 + signal);
   }).detach();
   return source.get_token();

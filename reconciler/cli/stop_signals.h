@@ -4,8 +4,8 @@
 
 namespace weft::cli {
 
-// Stopped by the first SIGINT or SIGTERM; a second one ends the process at once. Call it before any other
-// thread starts.
+// Stopped by the first SIGINT or SIGTERM; the process ends at a second one, and within 5 s in any case. Call
+// it before any other thread starts.
 std::stop_token StopOnSignals();
 
 }  // namespace weft::cli

@@ -87,7 +87,7 @@ void ConfigureLibgit2() {
   git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
   // Mapped pages of a pack count as our memory. A pass reads a pack mostly in order, so small windows do.
   git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, 2 * kMebibyte);
-  git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 32 * kMebibyte);
+  git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 16 * kMebibyte);
   // We run nothing that a repository configures, so one that is mounted from another user is safe to read.
   git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
   for (const int level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {

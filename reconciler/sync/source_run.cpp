@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/memory.h"
 #include "sync/pass.h"
 #include "sync/pass_log.h"
 #include "sync/scope.h"
@@ -11,6 +12,8 @@ namespace {
 
 // A fetch that is quicker than this costs no status write of its own.
 constexpr Duration kQuietFetch = std::chrono::seconds(2);
+
+constexpr std::int64_t kLargePass = 1000;
 
 std::string AnnotationOf(const resource::Manifest& manifest, std::string_view name) {
   const auto found = manifest.annotations.find(name);
@@ -221,6 +224,8 @@ void SourceRun::Accept(const Report& report) {
   state_ = report.state;
   world_.repositories.Pin(location_, state_.baseline);
   LogPass(location_.source, report);
+  if (report.counts.Changed() + report.counts.unchanged >= kLargePass || !report.newly_missing.empty())
+    ReturnFreedMemory();
   if (failure_) {
     state_.failure = Failure::Of(*failure_);
   } else {

@@ -86,7 +86,8 @@ TEST_F(DirectoryFeedTest, IdentityAndStatusSurviveARestartThatWritesNothing) {
   clock_.Advance(std::chrono::hours(1));
   Apply({Declared("a", "{tag: 2}")});
   const Manifest after = Get("a");
-  EXPECT_EQ(std::tie(after.uid, after.generation, after.created), std::tie(before.uid, before.generation, before.created));
+  EXPECT_EQ(std::tie(after.uid, after.generation, after.created),
+            std::tie(before.uid, before.generation, before.created));
   EXPECT_EQ(*after.status, kFinished);
   Must(feed_->WriteStatus(after, kFinished));
   EXPECT_EQ(store_.Calls(Call::kBegin), 0);

@@ -45,7 +45,8 @@ TEST_F(LoopTest, KeysWokenBeforeTheStartWaitForIt) {
   Scripted reconciler([](auto&&...) { return resource::RunAfter{1h}; });
   const auto workers = loop_.Start(reconciler);
   EXPECT_TRUE(RestsAfter(1));
-  EXPECT_THAT(metrics_.Scrape(), HasSubstr("reconcile_total{controller=\"test\",result=\"requeue_after\"} 1\n"));
+  EXPECT_THAT(metrics_.Scrape(),
+              HasSubstr("reconcile_total{controller=\"test\",result=\"requeue_after\"} 1\n"));
 }
 
 TEST_F(LoopTest, EveryWorkerTakesAKey) {
@@ -83,8 +84,9 @@ TEST_F(LoopTest, AnExceptionIsRetriedAfterTheBackoff) {
   const auto workers = loop_.Start(reconciler);
   loop_.Wake({"ns", "a"});
   ASSERT_TRUE(RestsAfter(1));
-  EXPECT_THAT(metrics_.Scrape(), testing::AllOf(HasSubstr("reconcile_panics_total{controller=\"test\"} 1\n"),
-                                                HasSubstr("reconcile_errors_total{controller=\"test\"} 1\n")));
+  EXPECT_THAT(metrics_.Scrape(),
+              testing::AllOf(HasSubstr("reconcile_panics_total{controller=\"test\"} 1\n"),
+                             HasSubstr("reconcile_errors_total{controller=\"test\"} 1\n")));
   clock_.Advance(kFirstBackoff);
   EXPECT_TRUE(RestsAfter(2));
 }
