@@ -58,6 +58,14 @@ TEST_F(Commands, ReportHasEveryFieldAndListsOldOpenItemsToo) {
   EXPECT_EQ(report, expected);
 }
 
+TEST_F(Commands, SourceThatGrowsPastItsLimitIsRefused) {
+  const std::vector<std::string> sync{"sync", repo_.url(), "--max-files", "3"};
+  repo_.Commit({{"A/a.md", ""}, {"A/b.md", ""}, {"A/c.png", ""}});
+  EXPECT_EQ(Run(sync).code, 0);
+  repo_.Commit({{"B/d.md", ""}});
+  EXPECT_EQ(RunJson(sync)["error"]["reason"], "TooManyFiles");
+}
+
 TEST_F(Commands, FailedPassHasAnErrorAndNoBaseline) {
   const Json report = RunJson({"sync", work_ / "nowhere"});
   EXPECT_EQ(report["outcome"], "Failed");

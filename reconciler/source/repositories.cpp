@@ -88,6 +88,8 @@ Repositories::Repositories(RepositoryOptions options) : state_(new State{.option
 
 Repositories::~Repositories() = default;
 
+std::size_t Repositories::max_files() const { return state_->options.max_files; }
+
 Result<> Repositories::Check(const resource::SyncSourceSpec& spec) const {
   if (!spec.directory.empty()) return state_->CheckDirectory(spec);
   if (const auto url = state_->CheckedUrl(spec); !url) return Fail(url);

@@ -41,6 +41,8 @@ class Repositories {
   explicit Repositories(RepositoryOptions options);
   ~Repositories();
 
+  [[nodiscard]] std::size_t max_files() const;
+
   // Fails with kLocationRefused for a transport, a value or a local path that is not allowed.
   [[nodiscard]] Result<> Check(const resource::SyncSourceSpec& spec) const;
 

@@ -7,6 +7,7 @@ namespace weft::sync {
 Report Attempt(mesh::Store& store, source::Repositories& repositories, const resource::Secret& credentials,
                Request request, Intent intent) {
   const source::Location location{request.source, request.spec, credentials};
+  request.max_files = repositories.max_files();
   for (bool cache_checked = false;;) {
     const auto state = LoadState(store, request.source);
     if (state) request.serial = state->serial;

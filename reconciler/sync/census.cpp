@@ -35,6 +35,13 @@ std::map<mesh::Path, Census::Files> Census::Partitions() const {
   return partitions;
 }
 
+std::size_t Census::FileCount() const {
+  std::size_t count = 0;
+  for (const auto& [spelling, files] : by_spelling) count += files.nodes + files.invalid;
+  for (const auto& [reason, files] : skipped) count += files;
+  return count;
+}
+
 bool Census::GivesNoNode() const {
   return std::ranges::all_of(by_spelling, [](const auto& entry) { return entry.second.nodes == 0; });
 }

@@ -31,6 +31,7 @@ struct Census {
 
   // Each is spelt as the first of its folders that holds a node.
   [[nodiscard]] std::map<mesh::Path, Files> Partitions() const;
+  [[nodiscard]] std::size_t FileCount() const;
   [[nodiscard]] bool GivesNoNode() const;
   // Whether the file, or a folder above it, is a link or a submodule.
   [[nodiscard]] bool IsLinked(std::string_view file) const;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
+#include "sync/path_index.h"
 #include "sync/path_view.h"
 
 namespace weft::sync {
@@ -52,28 +54,30 @@ Result<std::vector<Entry>> ListFilesOf(const std::set<mesh::Path>& paths, source
 
 void MergeByPath(std::vector<Entry>& entries, std::span<const mesh::Path> others,
                  std::vector<OpenItem>& invalid, std::set<std::string>& plain_files) {
-  PathViewMap<const Entry*> speakers;
-  speakers.reserve(entries.size());
   for (const Entry& entry : entries) {
     if (entry.says == Says::kNothing) plain_files.insert(entry.file.name);
   }
+  const PathIndex index(
+      ViewsOf(entries, [](const Entry& entry) -> std::string_view { return entry.path().str(); }));
   std::vector<bool> silenced(entries.size());
-  for (const Entry& entry : entries) {
-    const auto [speaker, first] = speakers.try_emplace(entry.path().str(), &entry);
-    if (first) continue;
-    const Entry* other = &entry;
-    if (speaker->second->says == Says::kNothing) std::swap(speaker->second, other);
-    silenced[other - entries.data()] = true;
-    if (other->says != Says::kNode) continue;
-    invalid.push_back(OpenItem::Invalid(
-        other->path(), other->file.name,
-        {kDuplicatePath, fmt::format("{} comes first and gives the same path, {}",
-                                     Printable(speaker->second->file.name), other->path().str())}));
+  std::map<std::uint32_t, std::uint32_t> speakers;  // By the place of a path's first file.
+  for (auto [first, other] : index.repeats()) {
+    std::uint32_t& speaker = speakers.try_emplace(first, first).first->second;
+    if (entries[speaker].says == Says::kNothing) std::swap(speaker, other);
+    silenced[other] = true;
+    if (const Entry& rival = entries[other]; rival.says == Says::kNode) {
+      invalid.push_back(OpenItem::Invalid(
+          rival.path(), rival.file.name,
+          {kDuplicatePath, fmt::format("{} comes first and gives the same path, {}",
+                                       Printable(entries[speaker].file.name), rival.path().str())}));
+    }
   }
 
+  const auto places = index.Find(ViewsOf(others, &mesh::Path::str));
   std::vector<const mesh::Path*> unspoken;
-  for (const mesh::Path& path : others) {
-    if (speakers.try_emplace(path.str(), nullptr).second) unspoken.push_back(&path);
+  PathViewSet seen;
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    if (places[i] == PathIndex::kNone && seen.insert(others[i].str()).second) unspoken.push_back(&others[i]);
   }
   std::erase_if(entries, [&](const Entry& entry) -> bool { return silenced[&entry - entries.data()]; });
   for (const mesh::Path* path : unspoken) entries.push_back({{*path}});

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "sync/path_view.h"
+#include "base/text.h"
+#include "sync/path_index.h"
 
 namespace weft::sync {
 namespace {
 
 using Index = Plan::Index;
+static_assert(Plan::kNone == PathIndex::kNone);
 
 // What comes before the first /Source/ or /Test/, or nothing.
 std::string_view InputOf(std::string_view path) {
@@ -25,26 +28,22 @@ std::string_view InputOf(std::string_view path) {
 class WaitGraph {
  public:
   explicit WaitGraph(std::span<const PlanNode> nodes)
-      : type_of_(nodes.size(), Plan::kNone),
-        first_input_(nodes.size(), Plan::kNone),
-        next_input_(first_input_) {
-    // Only the paths that an edge could lead to are indexed, and there are usually few.
-    PathViewMap<Index> index;
-    std::vector<const Index*> types(nodes.size());
+      : first_input_(nodes.size(), Plan::kNone), next_input_(first_input_) {
+    const PathIndex index(ViewsOf(nodes, &PlanNode::path));
+    type_of_ = index.Find(ViewsOf(nodes, &PlanNode::type));
+    std::vector<Index> inputs;
+    std::vector<std::string_view> owners;
     for (Index i = 0; i < nodes.size(); ++i) {
-      const bool as_before = i > 0 && nodes[i].type == nodes[i - 1].type;
-      types[i] = as_before ? types[i - 1] : &index.try_emplace(nodes[i].type, Plan::kNone).first->second;
-      if (nodes[i].defines_type) index.try_emplace(nodes[i].path, Plan::kNone);
+      if (type_of_[i] == i) type_of_[i] = Plan::kNone;
+      if (const auto owner = InputOf(nodes[i].path); !owner.empty()) {
+        inputs.push_back(i);
+        owners.push_back(owner);
+      }
     }
-    for (Index i = 0; i < nodes.size(); ++i) {
-      if (const auto wanted = index.find(nodes[i].path); wanted != index.end()) wanted->second = i;
-    }
-    for (Index i = 0; i < nodes.size(); ++i) {
-      if (*types[i] != i) type_of_[i] = *types[i];
-      const auto owner = InputOf(nodes[i].path);
-      const auto type = owner.empty() ? index.end() : index.find(owner);
-      if (type == index.end() || type->second == Plan::kNone || !nodes[type->second].defines_type) continue;
-      next_input_[i] = std::exchange(first_input_[type->second], i);
+    for (auto input = inputs.begin(); const Index type : index.Find(owners)) {
+      if (type != Plan::kNone && nodes[type].defines_type)
+        next_input_[*input] = std::exchange(first_input_[type], *input);
+      ++input;
     }
   }
 

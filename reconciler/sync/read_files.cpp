@@ -81,6 +81,8 @@ class FileReading {
     if (!*parsed) return;
     source::NodeFile& file = **parsed;
     entry.says = Says::kNode;
+    // The listing's paths lie side by side in memory, which speeds up every later walk over the entries.
+    file.node.path = std::move(entry.node.path);
     entry.node = std::move(file.node);
     entry.defines_type = mesh::IsTypeDefinition(entry.node);
     if (file.warnings.empty() && file.unknown_fields.empty()) return;

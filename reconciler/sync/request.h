@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "mesh/builtin_types.h"
 #include "resource/sync_source.h"
+#include "source/tree.h"
 #include "sync/tally.h"
 
 namespace weft::sync {
@@ -21,6 +22,7 @@ struct Request {
   const Clock& clock;
   std::string manager;
   std::string confirm_prune;
+  std::size_t max_files = source::kDefaultMaxFiles;
 
   // The state's serial from before the tree was fetched. It is what keeps a process that was paused from
   // moving the baseline back.

@@ -163,6 +163,7 @@ Request SourceRun::RequestFor(const resource::Manifest& manifest, const std::sto
           .clock = world_.clock,
           .manager = world_.feed.Coverage(manifest.key.ns).value_or(""),
           .confirm_prune = AnnotationOf(manifest, resource::kConfirmPruneAnnotation),
+          .max_files = world_.repositories.max_files(),
           .serial = state_.serial,
           .stop = stop};
 }

@@ -211,9 +211,12 @@ class Surveyor {
   Survey survey_;
 };
 
-// Following a diff reads the old files too, so past some size comparing blob ids is cheaper.
-bool IsWorthFollowing(const source::Difference& difference, const SourceState& state) {
-  return std::ssize(difference.removed) <= std::max<std::int64_t>(1000, state.Nodes() / 8);
+// Following a diff reads the old files too, so past some size comparing blob ids is cheaper. And only the
+// whole listing refuses a source that has grown past its limit.
+bool IsWorthFollowing(const source::Difference& difference, const SourceState& state,
+                      const Request& request) {
+  return std::ssize(difference.removed) <= std::max<std::int64_t>(1000, state.Nodes() / 8) &&
+         state.census.FileCount() + difference.added.size() <= request.max_files + difference.removed.size();
 }
 
 }  // namespace
@@ -225,7 +228,7 @@ Result<Survey> TakeSurvey(mesh::Snapshot& snapshot, source::Tree& tree, const so
   if (same_rules && !stirrings.compare_everything) {
     auto difference = tree.Since(state.baseline, request.stop);
     if (!difference) return Fail(difference);
-    if (*difference && IsWorthFollowing(**difference, state)) {
+    if (*difference && IsWorthFollowing(**difference, state, request)) {
       auto survey = surveyor().OfDifference(std::move(**difference));
       if (!survey) return Fail(survey);
       if (*survey) return std::move(**survey);
