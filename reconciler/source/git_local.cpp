@@ -30,6 +30,17 @@ void AddObjectFolders(const std::filesystem::path& named, std::set<std::filesyst
   }
 }
 
+// A work tree has a folder .git, or a file of that name that says where the folder is.
+std::filesystem::path GitFolderOf(const std::filesystem::path& top) {
+  constexpr std::string_view kPointer = "gitdir:";
+  std::error_code absent;
+  const auto status = std::filesystem::status(top / ".git", absent);
+  if (std::filesystem::is_directory(status)) return top / ".git";
+  const std::string text =
+      std::filesystem::is_regular_file(status) ? ReadFile(top / ".git").value_or("") : "";
+  return text.starts_with(kPointer) ? top / Trim(std::string_view(text).substr(kPointer.size())) : top;
+}
+
 }  // namespace
 
 LocalRepository::LocalRepository(git_repository* repository) : repository_(repository, git_repository_free) {}
@@ -37,8 +48,9 @@ LocalRepository::LocalRepository(git_repository* repository) : repository_(repos
 Result<LocalRepository> LocalRepository::Open(const std::filesystem::path& path) {
   StartLibgit2();
   git_repository* repository = nullptr;
-  const int error =
-      git_repository_open_ext(&repository, path.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr);
+  // The other ways to open it check its extensions, at which libgit2 1.5 leaks 20 KB for each line of its
+  // config.
+  const int error = git_repository_open_bare(&repository, GitFolderOf(path).c_str());
   if (error == GIT_ENOTFOUND) {
     return Fail(kRepositoryNotFound, Quoted(path.native()) + " is not the top of a git repository");
   }
