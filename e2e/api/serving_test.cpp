@@ -2,6 +2,7 @@
 #include <list>
 
 #include "e2e/api/served.h"
+#include "tests/support/certificate.h"
 #include "tests/support/generators.h"
 
 namespace weft::test::serving_test {
@@ -141,9 +142,7 @@ TEST_F(Served, BodiesAreLimitedTo16MiBHoweverTheyArrive) {
 }
 
 TEST_F(Served, TheApiIsServedOverTls) {
-  Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-      "/CN=weft", "-addext", "subjectAltName=IP:127.0.0.1", "-out", folder_ / "tls.crt", "-keyout",
-      folder_ / "tls.key"});
+  MakeCertificate("/CN=weft", folder_ / "tls.crt", folder_ / "tls.key");
   folder_.Write({{"manifests/none.yaml", ""}});
   const Operator weft({"-f", folder_ / "manifests", "--store", store_.location(), "--tls-cert",
                        folder_ / "tls.crt", "--tls-key", folder_ / "tls.key"});

@@ -1,4 +1,5 @@
 #include "e2e/kube/operator_fixture.h"
+#include "tests/support/certificate.h"
 
 namespace weft::test::kubeconfig_test {
 namespace {
@@ -34,9 +35,8 @@ class Kubeconfigs : public OperatorFixture {
 };
 
 TEST_F(Kubeconfigs, AClientCertificateSignsIn) {
-  Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
-      "-subj", "/O=system:masters/CN=operator", "-CA", cluster().ca_file(), "-CAkey", cluster().key_file(),
-      "-keyout", work_ / "client.key", "-out", work_ / "client.crt"});
+  MakeCertificate("/O=system:masters/CN=operator", work_ / "client.crt", work_ / "client.key",
+                  {"-CA", cluster().ca_file(), "-CAkey", cluster().key_file()});
   ExpectASyncWith(Arguments(cluster().url(), "client-certificate: client.crt, client-key: client.key"));
 }
 

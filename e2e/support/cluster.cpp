@@ -14,6 +14,7 @@
 #include "base/base64.h"
 #include "base/digest.h"
 #include "base/text.h"
+#include "tests/support/certificate.h"
 #include "tests/support/expect.h"
 
 namespace weft::test {
@@ -63,9 +64,7 @@ Cluster& Cluster::Shared() {
 
 Cluster::Cluster() : port_(FreePort()), etcd_port_(FreePort()), admin_token_(RandomHex(16)) {
   Sh({"openssl", "ecparam", "-name", "prime256v1", "-genkey", "-noout", "-out", folder_ / "accounts.key"});
-  Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
-      "-days", "2", "-subj", "/CN=test-cluster", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-      key_file(), "-out", ca_file()});
+  MakeCertificate("/CN=test-cluster", ca_file(), key_file());
   folder_.Write({{"tokens.csv", admin_token_ + ",admin,admin,system:masters\n"}});
   Must(WriteFile(kubeconfig(), KubeconfigText(url(), ca_file(), {{"token", admin_token_}}, "default"), 0600));
   const std::string clients = fmt::format("http://127.0.0.1:{}", etcd_port_);

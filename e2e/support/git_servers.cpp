@@ -16,6 +16,7 @@
 
 #include "base/base64.h"
 #include "base/text.h"
+#include "tests/support/certificate.h"
 #include "tests/support/expect.h"
 
 namespace weft::test {
@@ -95,9 +96,7 @@ struct HttpGitServer::State {
 
 HttpGitServer::HttpGitServer(HttpGitOptions options) : state_(new State{.options = std::move(options)}) {
   if (state_->options.tls) {
-    Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days",
-        "2", "-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout",
-        state_->files / "key", "-out", state_->files / "certificate"});
+    MakeCertificate("/CN=127.0.0.1", state_->files / "certificate", state_->files / "key");
   }
   Start();
 }

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "base/pause.h"
+#include "tests/support/certificate.h"
 #include "tests/support/expect.h"
 #include "tests/support/generators.h"
 #include "tests/support/process.h"
@@ -177,9 +178,7 @@ TEST_F(Serving, AnAddressThatCannotBeUsedIsAnError) {
 TEST_F(Serving, TlsFollowsItsFilesAndKeepsTheOldPairUntilTheNewIsWhole) {
   const Workspace folder;
   for (const std::string name : {"old", "new"}) {
-    Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-        "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1", "-out", folder / (name + ".crt"), "-keyout",
-        folder / (name + ".key")});
+    test::MakeCertificate("/CN=" + name, folder / (name + ".crt"), folder / (name + ".key"));
   }
   const auto install = [&](const std::string& file) {
     const std::string target = folder / ("tls" + file.substr(3));

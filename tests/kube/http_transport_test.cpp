@@ -5,6 +5,7 @@
 #include <atomic>
 #include <thread>
 
+#include "tests/support/certificate.h"
 #include "tests/support/expect.h"
 #include "tests/support/process.h"
 #include "tests/support/workspace.h"
@@ -50,9 +51,8 @@ class HttpTransport : public testing::Test {
   ~HttpTransport() override { server_->stop(); }
 
   std::string MakeCertificate(const std::string& name) {
-    Sh({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
-        "-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1,DNS:api.example", "-keyout",
-        folder_ / (name + ".key"), "-out", folder_ / (name + ".crt")});
+    test::MakeCertificate("/CN=" + name, folder_ / (name + ".crt"), folder_ / (name + ".key"),
+                          {"-addext", "subjectAltName=IP:127.0.0.1,DNS:api.example"});
     return Must(ReadFile(folder_ / (name + ".crt")));
   }
   Result<std::shared_ptr<kube::Transport>> Open() {

@@ -15,6 +15,8 @@ namespace {
 using kube::Response;
 using namespace std::chrono_literals;
 
+Instant Deadline() { return ManualClock().Now() + 24h; }
+
 // One Lease, with the server's checks of versions.
 class Leases : public testing::Test {
  protected:
@@ -34,7 +36,7 @@ class Leases : public testing::Test {
   kube::Lease Replica(const std::string& name, const Clock& clock) {
     return {client_, {"shop", "weft"}, name, 15s, clock};
   }
-  static bool Claims(kube::Lease& lease) { return Must(lease.Claim(Instant::max())); }
+  static bool Claims(kube::Lease& lease) { return Must(lease.Claim(Deadline())); }
 
   ManualClock clock_;
   Json stored_;
@@ -79,9 +81,9 @@ TEST_F(Leases, ARenewalIsOneRequest) {
 
 TEST_F(Leases, OnlyItsHolderReleasesIt) {
   ASSERT_TRUE(Claims(a_));
-  Must(b_.Release(Instant::max()));
+  Must(b_.Release(Deadline()));
   EXPECT_FALSE(Claims(b_));
-  Must(a_.Release(Instant::max()));
+  Must(a_.Release(Deadline()));
   EXPECT_TRUE(Claims(b_));
 }
 
