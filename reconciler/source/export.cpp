@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "mesh/records.h"
 #include "source/directory_tree.h"
 #include "source/format.h"
 #include "source/layout.h"
@@ -21,16 +22,13 @@ constexpr Reason kNotExported{"NotExported"};
 Result<> VisitPartition(mesh::Snapshot& snapshot, const mesh::Path& partition, mesh::Detail detail,
                         const std::stop_token& stop,
                         const std::function<void(const mesh::StoredNode&)>& visit) {
-  mesh::Range range{
+  const mesh::Range range{
       .anchor = partition, .limit = detail == mesh::Detail::kWhole ? 100U : 1000U, .detail = detail};
-  while (!stop.stop_requested()) {
-    const auto page = snapshot.Scan(range);
-    if (!page) return Fail(page);
-    std::ranges::for_each(*page, visit);
-    if (page->size() < range.limit) return {};
-    range.after = page->back().node.path;
-  }
-  return Fail(kCancelled, "the export was stopped");
+  auto visited = mesh::ForEachNode(snapshot, range, [&](const mesh::StoredNode& stored) {
+    visit(stored);
+    return !stop.stop_requested();
+  });
+  return stop.stop_requested() ? Fail(kCancelled, "the export was stopped") : visited;
 }
 
 bool Gives(const mesh::Path& partition, std::string_view name, const mesh::Path& path) {

@@ -79,11 +79,16 @@ resource::Next SourceRun::Halt(const resource::Manifest& manifest, const std::op
 resource::Next SourceRun::Advance(const resource::Manifest& manifest, const std::stop_token& stop) {
   const resource::Key& key = manifest.key;
   const bool stirred = tracker_.TakeStirred(key);
-  if (fetch_ && fetch_->generation != manifest.generation) {
+  if (fetch_ && fetched_generation_ != manifest.generation) {
     fetch_.reset();
     due_ = {};
   }
-  if (!fetch_ && (tracker_.Requested(key) || world_.clock.Now() >= due_)) StartFetch(manifest, stop);
+  // A change that came just as the last fetch started has had its request answered, though not by a pass of
+  // its own.
+  const bool unseen =
+      manifest.generation != fetched_generation_ || manifest.annotations != fetched_annotations_;
+  if (!fetch_ && (unseen || tracker_.Requested(key) || world_.clock.Now() >= due_))
+    StartFetch(manifest, stop);
 
   const bool fetched = fetch_ && fetch_->result.wait_for(Duration()) == std::future_status::ready;
   if (fetched) FinishFetch(manifest, stop);
@@ -135,8 +140,9 @@ void SourceRun::StartFetch(const resource::Manifest& manifest, const std::stop_t
   tracker_.Started(manifest.key);
   const auto prepared = Prepare();
   const auto promise = std::make_shared<std::promise<Fetched>>();
-  fetch_ = Fetch{.generation = manifest.generation,
-                 .requested_at = AnnotationOf(manifest, resource::kRequestedAtAnnotation),
+  fetched_generation_ = manifest.generation;
+  fetched_annotations_ = manifest.annotations;
+  fetch_ = Fetch{.requested_at = AnnotationOf(manifest, resource::kRequestedAtAnnotation),
                  .serial = state_.serial,
                  .started = world_.clock.Now(),
                  .result = promise->get_future()};
@@ -178,7 +184,7 @@ void SourceRun::FinishFetch(const resource::Manifest& manifest, const std::stop_
   const auto report = tree ? RunPass(world_.store, **tree, request) : Fail(tree);
   due_ = {};
   if (stop.stop_requested() || (!report && report.error().reason == kSuperseded)) return;
-  settled_generation_ = fetch.generation;
+  settled_generation_ = fetched_generation_;
   if (!fetch.requested_at.empty()) handled_request_ = fetch.requested_at;
 
   if (report) {

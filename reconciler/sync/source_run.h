@@ -28,7 +28,6 @@ class SourceRun {
     Duration took{};
   };
   struct Fetch {
-    std::int64_t generation = 0;
     std::string requested_at;
     std::string serial;
     Instant started;
@@ -56,6 +55,8 @@ class SourceRun {
   source::Location location_;
   SourceState state_;  // As last seen, so that status can be given while the store is down.
   std::optional<Fetch> fetch_;
+  std::int64_t fetched_generation_ = 0;  // These two are as they were when the last fetch started.
+  decltype(resource::Manifest::annotations) fetched_annotations_;
   std::optional<Error> failure_;
   Instant due_;
   std::int64_t settled_generation_ = 0;  // The newest that has had a pass.
