@@ -45,7 +45,7 @@ class AllocationCeiling {
   bool was_hit_ = false;
 };
 
-void* BoundedArray(void* block, std::size_t count, std::size_t size, const char*, int) {
+[[maybe_unused]] void* BoundedArray(void* block, std::size_t count, std::size_t size, const char*, int) {
   return AllocationCeiling::Allows(count, size) ? reallocarray(block, count, size) : nullptr;
 }
 

@@ -98,7 +98,7 @@ TEST_F(Serving, AClientThatExpects100GetsIt) {
 TEST_F(Serving, WhatIsOversizedOrMalformedIsRefusedWithItsCauseAndEndsTheConnection) {
   const std::string put = "PUT / HTTP/1.1\r\n";
   const std::string chunked = put + "Transfer-Encoding: chunked\r\n\r\n";
-  const std::string bomb = Sh({"gzip"}, std::string(10'000'000, ' '));
+  const std::string bomb = Sh({"gzip"}, std::string(8'000'000, ' '));
   const struct {
     std::string request, status, cause;
   } cases[] = {

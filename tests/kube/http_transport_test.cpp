@@ -48,7 +48,7 @@ class HttpTransport : public testing::Test {
     listener_ = std::jthread([this] { server_->listen_after_bind(); });
     EXPECT_TRUE(Eventually([&] { return server_->is_running(); }));
   }
-  ~HttpTransport() override { server_->stop(); }
+  void TearDown() override { server_->stop(); }
 
   std::string MakeCertificate(const std::string& name) {
     test::MakeCertificate("/CN=" + name, folder_ / (name + ".crt"), folder_ / (name + ".key"),
