@@ -1,4 +1,4 @@
-# libFuzzer targets for the parsers. A project of its own, since it needs clang; docs/node-format.md has the commands.
+# libFuzzer targets for the parsers. A project of its own, with its own flags; `./dev fuzz` runs it.
 cmake_minimum_required(VERSION 3.25)
 project(weft_fuzz LANGUAGES CXX)
 
