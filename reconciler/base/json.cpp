@@ -35,6 +35,7 @@ class JsonChecker final : public nlohmann::json_sax<Json> {
     std::string_view cause = error.what();
     const auto lead = cause.find(cause.contains(" - ") ? " - " : "] ");
     if (lead != std::string_view::npos) cause = Trim(cause.substr(lead + 2));
+    if (Trim(text_).empty()) cause = "unexpected end of input: it is empty";
     const int line = LineAt(text_, std::max<std::size_t>(position, 1) - 1);
     verdict_ = FailAtLine(kSyntax, line, Printable(Shortened(cause, 200)));
     return false;
