@@ -19,7 +19,6 @@ weft_library(metrics metrics PRIVATE prometheus-cpp::core fmt::fmt)
 weft_library(base reconciler/base
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE PkgConfig::yaml spdlog::spdlog simdjson::simdjson OpenSSL::Crypto)
-target_compile_definitions(weft_base PRIVATE OPENSSL_API_COMPAT=10101)
 weft_library(resource reconciler/resource PUBLIC weft_base)
 weft_library(mesh reconciler/mesh PUBLIC weft_resource weft_metrics PRIVATE simdjson::simdjson)
 weft_library(store reconciler/store PUBLIC weft_mesh PRIVATE SQLite::SQLite3 PkgConfig::pq)

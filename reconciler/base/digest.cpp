@@ -1,6 +1,6 @@
 #include "base/digest.h"
 
-#include <openssl/sha.h>
+#include <openssl/evp.h>
 
 #include <random>
 
@@ -18,12 +18,9 @@ std::string Hex(std::string_view bytes) {
 }
 
 std::string Sha256Hex(std::string_view bytes) {
-  // Not EVP_Digest, whose providers cost every command 2 ms and an idle operator 2 MiB.
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256_CTX context;
-  SHA256_Init(&context);
-  SHA256_Update(&context, bytes.data(), bytes.size());
-  SHA256_Final(reinterpret_cast<unsigned char*>(digest.data()), &context);
+  std::string digest(32, '\0');
+  EVP_Digest(bytes.data(), bytes.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr,
+             EVP_sha256(), nullptr);
   return Hex(digest);
 }
 
