@@ -99,8 +99,13 @@ TEST(Export, ALiveEditIsInSyncAgainOnceExportedAndCommitted) {
   ASSERT_TRUE(preserves(2));
   const Json before = NodesOf(work / "mesh.db", "Shop");
 
-  const Json report = WeftJson({"export", "Shop", repository / "nodes", "--store", work / "mesh.db"});
-  EXPECT_EQ(report["written"], 2);
+  const std::vector<std::string> command{"export", "Shop", repository / "nodes", "--store", work / "mesh.db"};
+  repository.Write({{"nodes/Guide.md", "An uncommitted draft"}});
+  EXPECT_THAT(Weft(command).out, testing::HasSubstr("Guide.md has uncommitted changes"));
+  EXPECT_EQ(Must(ReadFile(repository / "nodes/Guide.md")), "An uncommitted draft");
+  repository.Git({"checkout", "nodes/Guide.md"});
+  const Json report = WeftJson(command);
+  EXPECT_EQ(report["written"], 1);
   EXPECT_EQ(repository.Git({"status", "--porcelain"}),
             "M nodes/Guide.md\n D nodes/Tool.cs\n?? nodes/Tool.json");
   repository.Commit();

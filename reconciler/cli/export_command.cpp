@@ -71,7 +71,8 @@ Runner DefineExport(CLI::App& command) {
   command.footer("Example:\n  weft export Catalog ./catalog && git -C ./catalog diff");
   command.add_option("PARTITION", flags->partition, "The partition to export")->required();
   command.add_option("DIR", flags->directory, "A new folder, or the source's path in a checkout")->required();
-  command.add_flag("--overwrite", flags->overwrite, "Also replace files that have changes the store lacks");
+  command.add_flag("--overwrite", flags->overwrite,
+                   "Also replace files that have changes the store or git lacks");
   return [flags](const Context& context) { return RunExport(*flags, context); };
 }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/subprocess.h"
 #include "mesh/records.h"
 #include "source/directory_tree.h"
 #include "source/format.h"
@@ -148,6 +149,10 @@ class Exporter {
       return Fail(kNotExported,
                   present->file->name + " has changes that the store lacks; sync them, or pass --overwrite");
     }
+    if (present->file && !request_.overwrite && IsUncommitted(present->file->name)) {
+      return Fail(kNotExported,
+                  present->file->name + " has uncommitted changes; commit them, or pass --overwrite");
+    }
 
     const std::string& preferred = present->file ? present->file->name : original;
     for (const std::string& name : NamesFor(node.path, preferred)) {
@@ -165,6 +170,19 @@ class Exporter {
       return present->file ? output_.Remove(preferred) : Result<>();
     }
     return Fail(kNotExported, "no file would import as this node");
+  }
+
+  // Whether git could not bring the file back. Outside a checkout git lists nothing.
+  bool IsUncommitted(const std::string& name) {
+    if (!uncommitted_) {
+      const auto listed =
+          RunCommand({.arguments = {"git", "ls-files", "-z", "--modified", "--others", "--exclude-standard"},
+                      .directory = request_.directory})
+              .value_or(Exit());
+      uncommitted_.emplace();
+      for (const auto file : Split(listed.out, '\0')) uncommitted_->emplace(file);
+    }
+    return uncommitted_->contains(name);
   }
 
   // The best first.
@@ -209,6 +227,7 @@ class Exporter {
   OutputFolder output_;
   std::vector<File> files_;
   std::unordered_map<mesh::Path, std::vector<const File*>> files_by_path_;
+  std::optional<std::unordered_set<std::string>> uncommitted_;
   BlobReader& reader_;
   NodeFileParser parser_;
   ExportReport report_;
