@@ -81,6 +81,20 @@ TEST_F(Outage, ManyHungFetchesDelayNoOtherSourceAndEndWithTheirSources) {
   EXPECT_TRUE(Eventually([&] { return silent.open_connections() == 0; }));
 }
 
+TEST_F(Outage, ASourceDoesNotQueueBehindAllThoseOfAServerThatHangs) {
+  constexpr int kHung = 120;
+  SilentServer silent;
+  for (int i = 0; i < kHung; ++i) {
+    const std::string name = fmt::format("hung{}", i);
+    Declare(name, silent.Url("http", name), {}, {{"timeout", "1h"}});
+  }
+  HttpGitServer server;
+  Declare("last", server.Serve(repo_.path()));
+  Start();
+  ASSERT_TRUE(Eventually([&] { return server.requests() > 0; }));
+  EXPECT_LT(silent.connections(), kHung * 3 / 4);
+}
+
 TEST_F(Outage, NoChildShowsACredentialOrOutlivesTheOperator) {
   SilentServer silent;
   const Json patient{{"timeout", "1h"}};

@@ -48,7 +48,7 @@ class FetchPool {
 
   // Urgent jobs have places of their own, so that no queue of other jobs delays them. Within a queue the
   // servers take turns, so that many jobs for one that hangs do not stand before a job for another.
-  [[nodiscard]] Handle Submit(std::function<void(std::stop_token)> job, bool urgent, std::string server = {});
+  [[nodiscard]] Handle Submit(std::function<void(std::stop_token)> job, bool urgent, std::string server);
 
  private:
   std::unique_ptr<State> state_;

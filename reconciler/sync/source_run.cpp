@@ -159,7 +159,7 @@ void SourceRun::StartFetch(const resource::Manifest& manifest, const std::stop_t
         fetch(cancelled);
         if (!cancelled.stop_requested()) world.wake(key);
       },
-      urgent);
+      urgent, source::ServerOf(location_.spec.url));
 }
 
 Request SourceRun::RequestFor(const resource::Manifest& manifest, const std::stop_token& stop) const {

@@ -35,8 +35,8 @@ TEST(FetchPool, HungJobsKeepNoOtherFromRunning) {
   std::atomic<bool> ran = false;
   FetchPool pool({.young_jobs = 8, .youth = std::chrono::milliseconds(1)});
   std::vector<FetchPool::Handle> handles;
-  for (int i = 0; i < 100; ++i) handles.push_back(pool.Submit(hung.Job(), false));
-  const auto last = pool.Submit([&](auto) { ran = true; }, false);
+  for (int i = 0; i < 100; ++i) handles.push_back(pool.Submit(hung.Job(), false, ""));
+  const auto last = pool.Submit([&](auto) { ran = true; }, false, "");
   EXPECT_TRUE(Eventually([&] { return ran && hung.started == 100; }));
   EXPECT_EQ(hung.ended, 0);
 }
@@ -46,8 +46,8 @@ TEST(FetchPool, OnlyAFewYoungJobsRunAndUrgentOnesPassThem) {
   std::atomic<bool> urgent_ran = false;
   FetchPool pool(kTwoForEver);
   std::vector<FetchPool::Handle> handles;
-  for (int i = 0; i < 1000; ++i) handles.push_back(pool.Submit(routine.Job(), false));
-  const auto urgent = pool.Submit([&](auto) { urgent_ran = true; }, true);
+  for (int i = 0; i < 1000; ++i) handles.push_back(pool.Submit(routine.Job(), false, ""));
+  const auto urgent = pool.Submit([&](auto) { urgent_ran = true; }, true, "");
   ASSERT_TRUE(Eventually([&] { return urgent_ran && routine.started >= 2; }));
   EXPECT_EQ(routine.started, 2);
 
@@ -64,7 +64,7 @@ TEST(FetchPool, AJobKeepsItsPlaceWhileItsChildIsBusy) {
       .directory = folder.path()};
   FetchPool pool(
       {.young_jobs = 1, .youth = std::chrono::milliseconds(1), .longest_youth = std::chrono::hours(1)});
-  const auto first = pool.Submit([&](auto stop) { std::ignore = RunCommand(busy, stop); }, false);
+  const auto first = pool.Submit([&](auto stop) { std::ignore = RunCommand(busy, stop); }, false, "");
   ASSERT_TRUE(Eventually([&] { return ReadFile(folder / "pid").value_or("").ends_with('\n'); }));
   const pid_t pid = std::stoi(*ReadFile(folder / "pid"));
   clockid_t its_clock{};
@@ -77,7 +77,7 @@ TEST(FetchPool, AJobKeepsItsPlaceWhileItsChildIsBusy) {
     });
   };
   ASSERT_TRUE(spins_for(20));
-  const auto second = pool.Submit(next.Job(), false);
+  const auto second = pool.Submit(next.Job(), false, "");
   ASSERT_TRUE(spins_for(100));
   EXPECT_EQ(next.started, 0);
   kill(pid, SIGUSR1);
@@ -103,9 +103,9 @@ TEST(FetchPool, ACancelledJobInTheQueueNeverRuns) {
   Hung cancelled;
   Hung last;
   FetchPool pool({.young_jobs = 1, .youth = std::chrono::hours(1)});
-  auto running = pool.Submit(first.Job(), false);
-  std::ignore = pool.Submit(cancelled.Job(), false);
-  const auto waiting = pool.Submit(last.Job(), false);
+  auto running = pool.Submit(first.Job(), false, "");
+  std::ignore = pool.Submit(cancelled.Job(), false, "");
+  const auto waiting = pool.Submit(last.Job(), false, "");
   running = {};
   ASSERT_TRUE(Eventually([&] { return last.started == 1; }));
   EXPECT_EQ(cancelled.started, 0);
@@ -116,7 +116,7 @@ TEST(FetchPool, ItsEndStopsAndAwaitsEveryJob) {
   std::vector<FetchPool::Handle> handles;
   {
     FetchPool pool(kTwoForEver);
-    for (int i = 0; i < 5; ++i) handles.push_back(pool.Submit(hung.Job(), true));
+    for (int i = 0; i < 5; ++i) handles.push_back(pool.Submit(hung.Job(), true, ""));
     ASSERT_TRUE(Eventually([&] { return hung.started == 2; }));
   }
   EXPECT_EQ(hung.started, 2);
@@ -132,7 +132,7 @@ TEST(FetchPool, HasNoThreadsWhenIdle) {
   Hung hung;
   FetchPool pool;
   for (int round = 1; round <= 2; ++round) {
-    auto handle = pool.Submit(hung.Job(), false);
+    auto handle = pool.Submit(hung.Job(), false, "");
     ASSERT_TRUE(Eventually([&] { return hung.started == round; }));
     handle = {};
     EXPECT_TRUE(Eventually([&] { return hung.ended == round && threads() <= before; }));
