@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/text.h"
+#include "e2e/support/corpus.h"
 #include "e2e/support/weft.h"
 #include "tests/support/expect.h"
 #include "tests/support/workspace.h"
@@ -34,8 +34,6 @@ std::set<std::string> NamesIn(const fs::path& folder) {
 
 class CorpusRoundTrip : public testing::Test {
  public:
-  explicit CorpusRoundTrip(fs::path corpus) : corpus_(std::move(corpus)) {}
-
   void TestBody() override {
     std::set<std::string> files;
     std::set<std::string> partitions;
@@ -61,14 +59,10 @@ class CorpusRoundTrip : public testing::Test {
   }
 
  private:
-  fs::path corpus_;
+  const fs::path corpus_ = CorpusFolder();
 };
 
-const bool kHasCorpus = std::getenv("WEFT_CORPUS") != nullptr &&
-                        testing::RegisterTest("Export", "TheCorpusImportsAgainAsTheSameNodes", nullptr,
-                                              nullptr, __FILE__, __LINE__, []() -> testing::Test* {
-                                                return new CorpusRoundTrip(std::getenv("WEFT_CORPUS"));
-                                              });
+const bool kHasCorpus = RegisterWithCorpus<CorpusRoundTrip>("CorpusExport", "ImportsAgainAsTheSameNodes");
 
 TEST(Export, ALiveEditIsInSyncAgainOnceExportedAndCommitted) {
   const GitRepo repository;
@@ -101,7 +95,8 @@ TEST(Export, ALiveEditIsInSyncAgainOnceExportedAndCommitted) {
 
   const std::vector<std::string> command{"export", "Shop", repository / "nodes", "--store", work / "mesh.db"};
   repository.Write({{"nodes/Guide.md", "An uncommitted draft"}});
-  EXPECT_THAT(Weft(command).out, testing::HasSubstr("Guide.md has uncommitted changes"));
+  EXPECT_THAT(Weft(command).out,
+              testing::HasSubstr("Guide.md has changes that neither the store nor git has"));
   EXPECT_EQ(Must(ReadFile(repository / "nodes/Guide.md")), "An uncommitted draft");
   repository.Git({"checkout", "nodes/Guide.md"});
   const Json report = WeftJson(command);

@@ -48,6 +48,9 @@ class PlaceRecorder {
 yaml_scalar_style_t StyleOfText(std::string_view text) {
   constexpr std::array<std::string_view, 10> kOldWords{"y",   "n",  "yes", "no",   "on",
                                                        "off", "<<", "=",   ".inf", ".nan"};
+  // These end a line in YAML 1.1, and so in libyaml, but not in 1.2.
+  if (text.contains("\u0085") || text.contains("\u2028") || text.contains("\u2029"))
+    return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
   if (text.contains('\n')) {
     // A block that ends in an empty line needs an end-of-document marker after it.
     return text == "\n" || text.ends_with("\n\n") ? YAML_DOUBLE_QUOTED_SCALAR_STYLE

@@ -128,11 +128,9 @@ class YamlTree::Builder {
       case YAML_ALIAS_EVENT:
         return Alias(ViewOf(event.data.alias.anchor));
       case YAML_SEQUENCE_START_EVENT:
-        return Begin(Kind::kList, ViewOf(event.data.sequence_start.tag),
-                     ViewOf(event.data.sequence_start.anchor));
+        return Begin(Kind::kList, event.data.sequence_start, YAML_FLOW_SEQUENCE_STYLE);
       case YAML_MAPPING_START_EVENT:
-        return Begin(Kind::kMapping, ViewOf(event.data.mapping_start.tag),
-                     ViewOf(event.data.mapping_start.anchor));
+        return Begin(Kind::kMapping, event.data.mapping_start, YAML_FLOW_MAPPING_STYLE);
       case YAML_SEQUENCE_END_EVENT:
       case YAML_MAPPING_END_EVENT:
         return End();
@@ -222,12 +220,15 @@ class YamlTree::Builder {
     return {};
   }
 
-  Result<> Begin(Kind kind, std::string_view tag, std::string_view anchor) {
+  Result<> Begin(Kind kind, const auto& start, auto flow_style) {
+    const std::string_view tag = ViewOf(start.tag);
+    const std::string_view anchor = ViewOf(start.anchor);
     const Extent before = total_;
     if (auto spent = Spend({.values = 1, .levels = 1}); !spent) return spent;
     if (!tag.empty() && tag != "!" && tag != (kind == Kind::kList ? YAML_SEQ_TAG : YAML_MAP_TAG)) NoteTag();
     if (!anchor.empty()) anchors_.erase(std::string(anchor));
     open_.push_back({&tree_.values_.emplace_back(kind, line_), std::string(anchor), before});
+    open_.back().value->flow = start.style == flow_style;
     return {};
   }
 

@@ -32,6 +32,7 @@ struct YamlValue {
   int line = 0;
   std::string text;             // Of a scalar: for a number or boolean, its spelling.
   std::vector<Child> children;  // In the order written, then those that `<<` brings.
+  bool flow = false;            // A list or a mapping in brackets.
 
   // The child whose key is this in any case, or null.
   [[nodiscard]] const Child* Find(std::string_view key) const;

@@ -1,14 +1,12 @@
 #include "mesh/draft.h"
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <unordered_map>
 #include <vector>
 
 #include "base/encoding.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "mesh/json_text.h"
 #include "mesh/node_reader.h"
 #include "mesh/query.h"
@@ -16,47 +14,30 @@
 namespace weft::mesh {
 namespace {
 
-struct JsonMember {
-  std::string key;
-  std::string value;
-};
-
-// Of strict JSON without space around it. What is not an object has none.
-std::vector<JsonMember> MembersOf(std::string_view json) {
-  if (!json.starts_with('{')) return {};
-  simdjson::ondemand::parser parser;
-  const simdjson::padded_string padded(json);
-  simdjson::ondemand::document document = parser.iterate(padded);
-  std::vector<JsonMember> members;
-  for (simdjson::ondemand::field field : document.get_object()) {
-    std::string key(field.unescaped_key().value());
-    members.push_back({std::move(key), std::string(Trim(simdjson::to_json_string(field.value()).value()))});
-  }
-  return members;
-}
-
 // A node's own fields match in any case, and the keys of its content exactly.
 enum class KeyCase { kAny, kExact };
 
 std::string Merged(std::string_view target, std::string_view patch, KeyCase key_case) {
   if (!patch.starts_with('{')) return std::string(patch);
-  const auto identity = [&](const std::string& key) {
-    return key_case == KeyCase::kAny ? FoldCase(key) : key;
+  const auto identity = [&](const JsonPart& member) {
+    return key_case == KeyCase::kAny ? FoldCase(member.Name()) : member.Name();
   };
-  std::vector<JsonMember> members;
+  std::vector<std::pair<std::string_view, std::string>> members;
   std::unordered_map<std::string, std::size_t> places;
-  const auto value_of = [&](const std::string& key) -> std::string& {
-    const auto [place, is_new] = places.try_emplace(identity(key), members.size());
-    return (is_new ? members.emplace_back(key) : members[place->second]).value;
+  const auto value_of = [&](const JsonPart& member) -> std::string& {
+    const auto [place, is_new] = places.try_emplace(identity(member), members.size());
+    return (is_new ? members.emplace_back(member.key, "") : members[place->second]).second;
   };
-  for (auto& [key, value] : MembersOf(target)) value_of(key) = std::move(value);
+  for (const JsonPart& member : PartsOf(target.starts_with('{') ? target : ""))
+    value_of(member) = member.value;
+
   // Of a repeated key, the last counts: merging each in turn would take quadratic time.
-  const auto changes = MembersOf(patch);
-  std::unordered_map<std::string, const JsonMember*> last;
-  for (const JsonMember& change : changes) last[identity(change.key)] = &change;
-  for (const JsonMember& change : changes) {
-    if (last[identity(change.key)] != &change) continue;
-    std::string& value = value_of(change.key);
+  const auto changes = PartsOf(patch);
+  std::unordered_map<std::string, const JsonPart*> last;
+  for (const JsonPart& change : changes) last[identity(change)] = &change;
+  for (const JsonPart& change : changes) {
+    if (last[identity(change)] != &change) continue;
+    std::string& value = value_of(change);
     value = change.value == "null" ? "" : Merged(value, change.value, KeyCase::kExact);
   }
 
@@ -64,8 +45,7 @@ std::string Merged(std::string_view target, std::string_view patch, KeyCase key_
   for (const auto& [key, value] : members) {
     if (value.empty()) continue;
     if (merged.size() > 1) merged += ',';
-    AppendJsonString(merged, key);
-    merged.append(":").append(value);
+    merged.append(key).append(":").append(value);
   }
   return merged += '}';
 }

@@ -6,8 +6,10 @@
 #include <charconv>
 #include <cstdint>
 #include <memory>
+#include <nlohmann/json.hpp>
 #include <tuple>
 
+#include "base/json.h"
 #include "base/text.h"
 
 namespace weft::mesh {
@@ -26,13 +28,13 @@ std::size_t ClosingQuote(std::string_view json, std::size_t quote) {
   return quote;
 }
 
-// The next colon, comma or closing brace of the object that `at` is directly in.
+// The next colon, comma or closing bracket of the object or list that `at` is directly in.
 std::size_t NextSeparator(std::string_view json, std::size_t at) {
   for (int depth = 0;; ++at) {
     const char c = json[at];
     if (c == '"') {
       at = ClosingQuote(json, at);
-    } else if (depth == 0 && (c == ':' || c == ',' || c == '}')) {
+    } else if (depth == 0 && (c == ':' || c == ',' || c == '}' || c == ']')) {
       return at;
     } else if (c == '{' || c == '[') {
       ++depth;
@@ -59,15 +61,26 @@ std::string_view MemberText(std::string_view object, std::size_t index, bool is_
   return object.substr(start, (is_last ? object.rfind('}') : NextSeparator(object, start)) - start);
 }
 
-JsonMembers MembersOf(std::string_view object) {
-  JsonMembers members;
-  for (std::size_t key = 1; key + 1 < object.size();) {
-    const std::size_t value = NextSeparator(object, key) + 1;
-    const std::size_t end = NextSeparator(object, value);
-    members.emplace_back(object.substr(key, value - 1 - key), object.substr(value, end - value));
-    key = end + 1;
+std::string JsonPart::Name() const {
+  if (key.contains('\\')) return Json::parse(key).get<std::string>();
+  return std::string(key.empty() ? key : key.substr(1, key.size() - 2));
+}
+
+std::vector<JsonPart> PartsOf(std::string_view json) {
+  json = Trim(json);
+  std::vector<JsonPart> parts;
+  if (!json.starts_with('{') && !json.starts_with('[')) return parts;
+  std::string_view key;
+  for (std::size_t start = 1, end = 0; start < json.size(); start = end + 1) {
+    end = NextSeparator(json, start);
+    const auto text = Trim(json.substr(start, end - start));
+    if (json[end] == ':') {
+      key = text;
+    } else if (!text.empty()) {
+      parts.push_back({key, text});
+    }
   }
-  return members;
+  return parts;
 }
 
 // Nodes are held in their hundreds of thousands, so the result is copied to have no spare capacity.
@@ -78,10 +91,10 @@ std::string MinifiedJson(std::string_view json) {
   return {buffer.get(), length};
 }
 
-std::string IndentedJson(std::string_view json) {
+std::string IndentedJson(std::string_view json, std::string_view line_break) {
   std::string text;
   std::size_t depth = 0;
-  const auto new_line = [&] { (text += '\n').append(2 * depth, ' '); };
+  const auto new_line = [&] { (text += line_break).append(2 * depth, ' '); };
   for (std::size_t at = 0, end = 0; at < json.size(); at = end + 1) {
     const char c = json[at];
     const bool empty = json.substr(at, 2) == "{}" || json.substr(at, 2) == "[]";
@@ -107,23 +120,35 @@ std::optional<std::size_t> FindEscapedNul(std::string_view json) {
   return std::nullopt;
 }
 
+std::string WithoutComments(std::string_view json) {
+  std::string blanked(json);
+  for (auto at = json.find_first_of("\"/"); at != std::string_view::npos;
+       at = json.find_first_of("\"/", at)) {
+    if (json[at] == '"') {
+      at = ClosingQuote(json, at) + 1;
+      continue;
+    }
+    const std::size_t end = json[at + 1] == '*' ? json.find("*/", at + 2) + 2
+                                                : std::min(json.find_first_of("\r\n", at), json.size());
+    for (; at < end; ++at) {
+      if (json[at] != '\n') blanked[at] = ' ';
+    }
+  }
+  return blanked;
+}
+
 std::string StrictJson(std::string_view json) {
+  const std::string blanked = WithoutComments(json);
   std::string strict;
   strict.reserve(json.size());
-  while (!json.empty()) {
-    if (json.starts_with("//")) {
-      json.remove_prefix(std::min(json.find_first_of("\r\n"), json.size()));
-    } else if (json.starts_with("/*")) {
-      const auto comment = json.substr(0, json.find("*/", 2) + 2);
-      strict.append(std::ranges::count(comment, '\n'), '\n');
-      json.remove_prefix(comment.size());
-    } else if (const auto number = TakeWhile(json, "0123456789+-.eE"); !number.empty()) {
+  for (std::string_view rest = blanked; !rest.empty();) {
+    if (const auto number = TakeWhile(rest, "0123456789+-.eE"); !number.empty()) {
       strict += number;
       if (IsWideInteger(number)) strict += ".0";
     } else {
-      const std::size_t length = json.starts_with('"') ? ClosingQuote(json, 0) + 1 : 1;
-      strict += json.substr(0, length);
-      json.remove_prefix(length);
+      const std::size_t length = rest.starts_with('"') ? ClosingQuote(rest, 0) + 1 : 1;
+      strict += rest.substr(0, length);
+      rest.remove_prefix(length);
     }
   }
   return strict;

@@ -149,9 +149,11 @@ class Exporter {
       return Fail(kNotExported,
                   present->file->name + " has changes that the store lacks; sync them, or pass --overwrite");
     }
-    if (present->file && !request_.overwrite && IsUncommitted(present->file->name)) {
-      return Fail(kNotExported,
-                  present->file->name + " has uncommitted changes; commit them, or pass --overwrite");
+    const bool as_imported = imported && present->file && present->file->blob == stored.origin->blob;
+    if (present->file && !request_.overwrite && !as_imported && !GitHas(present->file->name)) {
+      return Fail(kNotExported, present->file->name +
+                                    " has changes that neither the store nor git has; "
+                                    "commit them, or pass --overwrite");
     }
 
     const std::string& preferred = present->file ? present->file->name : original;
@@ -172,17 +174,17 @@ class Exporter {
     return Fail(kNotExported, "no file would import as this node");
   }
 
-  // Whether git could not bring the file back. Outside a checkout git lists nothing.
-  bool IsUncommitted(const std::string& name) {
-    if (!uncommitted_) {
-      const auto listed =
-          RunCommand({.arguments = {"git", "ls-files", "-z", "--modified", "--others", "--exclude-standard"},
-                      .directory = request_.directory})
-              .value_or(Exit());
-      uncommitted_.emplace();
-      for (const auto file : Split(listed.out, '\0')) uncommitted_->emplace(file);
+  // Whether git could bring the file back as it is. A git that fails, as outside a checkout, lists nothing.
+  bool GitHas(const std::string& name) {
+    if (!in_git_) {
+      const auto listed = RunCommand({.arguments = {"git", "ls-files", "-z", "-t", "--cached", "--modified"},
+                                      .directory = request_.directory});
+      in_git_.emplace();
+      if (listed && listed->code == 0) {
+        for (const auto line : Split(listed->out, '\0')) in_git_->emplace(line);
+      }
     }
-    return uncommitted_->contains(name);
+    return in_git_->contains("H " + name) && !in_git_->contains("C " + name);
   }
 
   // The best first.
@@ -227,7 +229,7 @@ class Exporter {
   OutputFolder output_;
   std::vector<File> files_;
   std::unordered_map<mesh::Path, std::vector<const File*>> files_by_path_;
-  std::optional<std::unordered_set<std::string>> uncommitted_;
+  std::optional<std::unordered_set<std::string>> in_git_;  // Each name after git's letter for its state.
   BlobReader& reader_;
   NodeFileParser parser_;
   ExportReport report_;

@@ -138,6 +138,11 @@ Result<> RestatePage(const YamlValue& keys, std::string_view body, const mesh::P
 
 std::optional<Heading> FindFrontMatter(std::string_view text) { return FindHeading(text, IsFence, IsFence); }
 
+std::string_view FrontMatterKey(const YamlValue& keys, std::string_view field) {
+  const std::string_view other = std::ranges::find(kPageFields, field, &PageField::name)->other_name;
+  return !other.empty() && keys.Find(other) && !SaysSomething(keys.Find(field)) ? other : field;
+}
+
 Result<> RestateMarkdown(std::string_view text, const mesh::Path& path, NodeText& node) {
   const YamlValue no_keys;
   const auto heading = FindFrontMatter(text);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/yaml_tree.h"
 #include "mesh/path.h"
 
 namespace weft::source {
@@ -49,6 +50,8 @@ using MarkerTest = bool (*)(std::string_view line);  // Given no trailing space.
 std::optional<Heading> FindHeading(std::string_view text, MarkerTest opens, MarkerTest closes);
 
 std::optional<Heading> FindFrontMatter(std::string_view text);
+// The name under which this front matter gives a node's field, such as "title" for "name".
+std::string_view FrontMatterKey(const YamlValue& keys, std::string_view field);
 std::optional<Heading> FindCodeHeader(std::string_view text);
 
 // A checkout on Windows has to give the nodes that the commit does. The result may lie in `buffer`.

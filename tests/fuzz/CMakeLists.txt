@@ -20,7 +20,7 @@ set(sources
   mesh/access_rule mesh/json_text mesh/node mesh/node_reader mesh/path
   mesh/query_fields mesh/query_format mesh/query_json mesh/query_match mesh/query_parse mesh/query_pattern mesh/query_syntax
   source/code_node source/ignore_rules source/layout source/markdown_node source/node_file source/node_render
-  source/node_text source/yaml_node)
+  source/json_edit source/node_text source/text_edit source/yaml_edit source/yaml_node)
 list(TRANSFORM sources REPLACE "(.+)" "${root}/reconciler/\\1.cpp")
 add_library(parsers STATIC ${sources})
 set_target_properties(parsers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

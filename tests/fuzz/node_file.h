@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "base/json.h"
 #include "source/node_render.h"
 #include "tests/fuzz/fuzz.h"
@@ -18,8 +19,14 @@ inline void CheckNodeFile(std::string_view name, std::string_view bytes) {
     Require(IsUtf8(*text) && !text->contains('\0'));
   }
   Require(node.content.empty() || CheckJson(node.content).has_value());
-  Require(source::RenderNodeFile(parser, name, node, bytes) ||
-          source::RenderNodeFile(parser, "a.json", node));
+  mesh::Node edited = node;
+  edited.name += "!";
+  edited.icon.clear();
+  std::ranges::replace(edited.content, '1', '2');
+  for (const mesh::Node& each : {node, CheckJson(edited.content) ? edited : node}) {
+    Require(source::RenderNodeFile(parser, name, each, bytes) ||
+            source::RenderNodeFile(parser, "a.json", each));
+  }
 }
 
 }  // namespace weft::fuzz

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "source/directory_tree.h"
 #include "source/layout.h"
 #include "source/node_file.h"
 #include "store/open.h"
@@ -28,6 +29,14 @@ Stored Imported(const std::string& file, std::string_view text, std::string_view
   const auto path = std::get<mesh::Path>(PlaceName(mesh::Path::Trusted(partition), file));
   return {.node = Must(NodeFileParser().Parse(file, path, text)).value().node,
           .origin = mesh::Origin{{"ns", "source"}, file}};
+}
+
+// As the folder's own source stores it.
+Stored ImportedFrom(const Workspace& folder, const std::string& file) {
+  Stored stored = Imported(file, Must(ReadFile(folder / file)));
+  const auto files = Must(Must(OpenDirectory(folder.path(), "", kDefaultMaxFiles, {}))->List({}, {}));
+  stored.origin->blob = std::ranges::find(files, file, &File::name)->blob;
+  return stored;
 }
 
 Stored Edited(Stored stored, const std::function<void(mesh::Node&)>& edit) {
@@ -62,7 +71,7 @@ std::string Rewritten(const std::string& file, const std::string& text,
                       const std::function<void(mesh::Node&)>& edit) {
   const Workspace folder;
   folder.Write({{file, text}});
-  ExportTo(folder, {Edited(Imported(file, text), edit)});
+  ExportTo(folder, {Edited(ImportedFrom(folder, file), edit)});
   return FilesIn(folder).at(file);
 }
 
@@ -117,7 +126,7 @@ TEST(Export, AnEditKeepsWhatElseTheFileHad) {
                         node.name = "b";
                         node.icon = "";
                       }),
-            "{\n  \"Name\": \"b\",\n  \"namespace\": \"P\",\n  \"id\": \"a\"\n}\n");
+            R"({"Name":"b","namespace":"P","id":"a"} // c)");
   EXPECT_EQ(Rewritten("a.md", "---\r\ntitle: T # why\r\n---\r\nOld\r\n",
                       [](auto& node) { SetBody(node, "content", "New\n"); }),
             "---\r\ntitle: T # why\r\n---\r\nNew\r\n");
@@ -127,15 +136,16 @@ TEST(Export, AReplacedFileKeepsItsPermissions) {
   const Workspace folder;
   folder.Write({{"a.md", "Old"}});
   fs::permissions(folder / "a.md", fs::perms::owner_all);
-  EXPECT_EQ(ExportTo(folder, {Edited(Imported("a.md", "Old"), [](auto& node) { node.name = "b"; })}).written,
-            1);
+  EXPECT_EQ(
+      ExportTo(folder, {Edited(ImportedFrom(folder, "a.md"), [](auto& node) { node.name = "b"; })}).written,
+      1);
   EXPECT_EQ(fs::status(folder / "a.md").permissions(), fs::perms::owner_all);
 }
 
 TEST(Export, JsonTakesThePlaceOfAFormatThatCannotSayAnEdit) {
   const Workspace folder;
   folder.Write({{"a.cs", "class A;"}});
-  const Stored edited = Edited(Imported("a.cs", "class A;"), [](auto& node) { node.icon = "i"; });
+  const Stored edited = Edited(ImportedFrom(folder, "a.cs"), [](auto& node) { node.icon = "i"; });
   EXPECT_THAT(ExportTo(folder, {edited}).warnings, OneRemark("a.json takes its place"));
   EXPECT_EQ(ExportTo(folder, {edited}).unchanged, 1);
   EXPECT_THAT(FilesIn(folder), ElementsAre(Key("a.json")));
@@ -148,6 +158,26 @@ TEST(Export, KeepsChangesThatOnlyTheCheckoutHasUnlessTold) {
   EXPECT_EQ(FilesIn(folder).at("a.md"), "Not committed yet");
   EXPECT_EQ(ExportTo(folder, {Imported("a.md", "Old")}, /*overwrite=*/true).written, 1);
   EXPECT_EQ(FilesIn(folder).at("a.md"), "Old");
+}
+
+TEST(Export, AnEditedNodeReplacesOnlyAFileThatIsAsImportedOrThatGitHas) {
+  const auto rename = [](mesh::Node& node) { node.name = "live"; };
+  const Workspace plain;
+  plain.Write({{"a.md", "Old"}});
+  const Stored edited = Edited(ImportedFrom(plain, "a.md"), rename);
+  plain.Write({{"a.md", "Typed by hand"}});
+  EXPECT_THAT(ExportTo(plain, {edited}).not_exported, OneRemark("--overwrite"));
+  EXPECT_EQ(FilesIn(plain).at("a.md"), "Typed by hand");
+
+  const GitRepo checkout;
+  checkout.Commit({{".gitignore", "ignored.md"}, {"committed.md", "New"}, {"modified.md", "New"}});
+  checkout.Write({{"modified.md", "Typed"}, {"ignored.md", "Typed"}, {"untracked.md", "Typed"}});
+  std::vector<Stored> nodes;
+  for (const char* file : {"committed.md", "modified.md", "ignored.md", "untracked.md"}) {
+    nodes.push_back(Edited(Imported(file, "Old"), rename));
+  }
+  EXPECT_EQ(ExportTo(checkout, nodes).not_exported.size(), 3);
+  EXPECT_THAT(Must(ReadFile(checkout / "committed.md")), HasSubstr("live"));
 }
 
 TEST(Export, ANewNodeReplacesNoOtherFileAndMakesNoHiddenOne) {
@@ -212,7 +242,7 @@ TEST(Export, AnyEditOfAnyFormatImportsAsTheSameNodeFromOneFile) {
       if (*rc::gen::arbitrary<bool>()) folder.Write({{name, text}});
       nodes.push_back(Edited(Imported(name, text), EditAtRandom));
     }
-    RC_ASSERT(ExportTo(folder, nodes).not_exported.empty());
+    RC_ASSERT(ExportTo(folder, nodes, /*overwrite=*/true).not_exported.empty());
     const auto files = FilesIn(folder);
     RC_ASSERT(files.size() == nodes.size());
     for (const auto& [name, text] : files) {
