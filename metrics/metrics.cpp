@@ -49,10 +49,10 @@ void StartAtZero(Families& families) {
 
 }  // namespace
 
-void RefusalMetrics::Count(Operation operation, std::string_view reason, std::int64_t count) const {
+void RefusalMetrics::Count(Operation operation, std::string_view reason) const {
   families_->refusals
       .Add({{"operation", kOperations[std::to_underlying(operation)]}, {"reason", string(reason)}})
-      .Increment(static_cast<double>(count));
+      .Increment();
 }
 
 void BreakerMetrics::WindowOpened(Elapsed length) const {

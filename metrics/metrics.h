@@ -29,7 +29,7 @@ enum class Operation { kImport, kAction, kApi };
 class RefusalMetrics : public Component {
  public:
   using Component::Component;
-  void Count(Operation operation, std::string_view reason, std::int64_t count = 1) const;
+  void Count(Operation operation, std::string_view reason) const;
 };
 
 class BreakerMetrics : public Component {

@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "e2e/api/served.h"
+#include "e2e/support/corpus.h"
 
 namespace weft::test::grants_test {
 namespace {
@@ -115,7 +116,7 @@ TEST_F(GrantsInGit, ARuleFromGitReplacesALiveOneAtItsPath) {
 
 class CorpusGrants : public Served {
   void TestBody() override {
-    const std::string samples = std::string(std::getenv("WEFT_CORPUS")) + "/meshweaver-samples";
+    const std::string samples = CorpusFolder() / "meshweaver-samples";
     ASSERT_EQ(Weft({"sync", samples, "--store", store_.location()}).code, 0);
     std::string tokens;
     for (const auto* user : {"Alice", "alice", "Robin", "stranger", "root"})
@@ -150,9 +151,7 @@ class CorpusGrants : public Served {
 };
 
 [[maybe_unused]] const bool kHasCorpus =
-    std::getenv("WEFT_CORPUS") &&
-    testing::RegisterTest("CorpusGrants", "GiveEachUserTheirRole", nullptr, nullptr, __FILE__, __LINE__,
-                          []() -> Served* { return new CorpusGrants; });
+    RegisterWithCorpus<CorpusGrants>("CorpusGrants", "GiveEachUserTheirRole");
 
 }  // namespace
 }  // namespace weft::test::grants_test

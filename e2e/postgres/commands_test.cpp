@@ -26,6 +26,7 @@ INSTANTIATE_TEST_SUITE_P(, Commands, EachStore(), testing::PrintToStringParamNam
 
 TEST_P(Commands, GetPrintsANodeOrSaysThatThereIsNone) {
   EXPECT_THAT(Run({"get", "shop/hat"}).out, HasSubstr("\n  \"name\": \"Red hat\",\n"));
+  EXPECT_THAT(Run({"get", "shop/hat"}).out, HasSubstr(R"("price": 1.10)"));
   EXPECT_THAT(Run({"get", "shop/hat", "-o", "json"}).out, HasSubstr(R"("price":1.10)"));
   const Exit absent = Run({"get", "Shop/Fez", "-o", "json"});
   EXPECT_EQ(absent.code, 1);

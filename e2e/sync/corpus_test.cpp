@@ -1,9 +1,7 @@
-// Imports a real node repository. WEFT_CORPUS names a folder with meshweaver-samples/ and expected.jsonl.
-
-#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "e2e/support/corpus.h"
 #include "e2e/support/weft.h"
 #include "tests/support/expect.h"
 #include "tests/support/workspace.h"
@@ -69,18 +67,14 @@ class Corpus : public testing::Test {
   }
 
   const bool from_git_;
-  const std::filesystem::path corpus_ = std::getenv("WEFT_CORPUS");
+  const std::filesystem::path corpus_ = CorpusFolder();
   GitRepo repo_;
   Workspace stores_;
 };
 
-bool RegisterCorpus(const char* name, bool from_git) {
-  return std::getenv("WEFT_CORPUS") &&
-         testing::RegisterTest("Corpus", name, nullptr, nullptr, __FILE__, __LINE__,
-                               [=]() -> Corpus* { return new Corpus(from_git); });
-}
 [[maybe_unused]] const bool kRegistered =
-    RegisterCorpus("ImportsFromADirectory", false) && RegisterCorpus("ImportsFromGit", true);
+    RegisterWithCorpus<Corpus>("Corpus", "ImportsFromADirectory", false) &&
+    RegisterWithCorpus<Corpus>("Corpus", "ImportsFromGit", true);
 
 }  // namespace
 }  // namespace weft::test::corpus_test

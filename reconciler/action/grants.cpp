@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "action/syntax.h"
 #include "base/text.h"
+#include "resource/dns_name.h"
 
 namespace weft::action {
 
@@ -13,7 +13,7 @@ Result<Grants> Grants::Parse(std::span<const std::string> pairs) {
   Grants grants;
   for (const std::string& pair : pairs) {
     const auto sides = Split(pair, '=');
-    if (sides.size() != 2 || !std::ranges::all_of(sides, IsDnsLabel)) {
+    if (sides.size() != 2 || !std::ranges::all_of(sides, resource::IsDnsLabel)) {
       return Fail(kSyntax, Quoted(pair) + " is not two namespaces as FROM=TO, such as ops=shop");
     }
     grants.pairs_.emplace(sides[0], sides[1]);

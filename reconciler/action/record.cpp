@@ -8,6 +8,7 @@
 
 #include "action/syntax.h"
 #include "base/fields.h"
+#include "resource/dns_name.h"
 #include "resource/instance_action.h"
 
 namespace weft::action {
@@ -19,8 +20,10 @@ struct TextRule {
   std::string_view what;
 };
 
-constexpr TextRule kLabelRule{IsDnsLabel, "a name of at most 63 lower-case letters, digits and hyphens"};
-constexpr TextRule kObjectNameRule{IsDnsName, "a name of lower-case letters, digits, hyphens and dots"};
+constexpr TextRule kLabelRule{resource::IsDnsLabel,
+                              "a name of at most 63 lower-case letters, digits and hyphens"};
+constexpr TextRule kObjectNameRule{resource::IsDnsName,
+                                   "a name of lower-case letters, digits, hyphens and dots"};
 constexpr TextRule kHostRule{IsHost, "a host name in lower case, without a scheme or a port"};
 constexpr TextRule kRepositoryRule{IsImageRepository, "an image repository without a tag"};
 constexpr TextRule kTagRule{resource::IsImageTag, "an image tag"};

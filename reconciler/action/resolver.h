@@ -116,8 +116,8 @@ class Resolution {
 
   std::map<resource::Key, sync::SourceProgress::Ticket> tickets_;
   std::optional<resource::Key> awaited_source_;
-  std::map<resource::Key, std::optional<std::string>>
-      passed_;  // The revision; nullopt where no pass will come.
+  // The revision; nullopt where no pass will come.
+  std::map<resource::Key, std::optional<std::string>> passed_;
 
   Subscription progress_;
   std::vector<Subscription> candidates_;

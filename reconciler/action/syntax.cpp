@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "resource/dns_name.h"
 
 namespace weft::action {
 namespace {
@@ -12,37 +13,33 @@ bool IsDecimalDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsLowerOrDigit(char c) { return (c >= 'a' && c <= 'z') || IsDecimalDigit(c); }
 bool IsDecimal(std::string_view text) { return !text.empty() && std::ranges::all_of(text, IsDecimalDigit); }
 
-// Lower-case letters and digits, with any of `joiners` between them.
-bool IsWord(std::string_view text, std::string_view joiners) {
+bool IsRepositoryPart(std::string_view text) {
   return !text.empty() && IsLowerOrDigit(text.front()) && IsLowerOrDigit(text.back()) &&
-         std::ranges::all_of(text, [&](char c) { return IsLowerOrDigit(c) || joiners.contains(c); });
+         std::ranges::all_of(text,
+                             [](char c) { return IsLowerOrDigit(c) || std::string_view("._-").contains(c); });
 }
 
 bool IsRegistry(std::string_view text) {
   const auto colon = text.find(':');
-  return IsDnsName(FoldCase(text.substr(0, colon))) &&
+  return resource::IsDnsName(FoldCase(text.substr(0, colon))) &&
          (colon == std::string_view::npos || IsDecimal(text.substr(colon + 1)));
 }
 
 }  // namespace
 
-bool IsDnsLabel(std::string_view text) { return text.size() <= 63 && IsWord(text, "-"); }
-
-bool IsServiceName(std::string_view text) { return IsDnsLabel(text) && !IsDecimalDigit(text.front()); }
-
-bool IsDnsName(std::string_view text) {
-  return !text.empty() && text.size() <= 253 &&
-         std::ranges::all_of(Split(text, '.'), [](auto part) { return IsWord(part, "-"); });
+bool IsServiceName(std::string_view text) {
+  return resource::IsDnsLabel(text) && !IsDecimalDigit(text.front());
 }
 
-bool IsHost(std::string_view text) { return IsDnsName(text.substr(text.starts_with("*.") ? 2 : 0)); }
+bool IsHost(std::string_view text) {
+  return resource::IsDnsName(text.substr(text.starts_with("*.") ? 2 : 0));
+}
 
 bool IsImageRepository(std::string_view text) {
   if (text.empty() || text.size() > 255) return false;
   const auto parts = Split(text, '/');
   const bool has_registry = parts.size() > 1 && IsRegistry(parts.front());
-  return std::all_of(parts.begin() + (has_registry ? 1 : 0), parts.end(),
-                     [](auto part) { return IsWord(part, "._-"); });
+  return std::all_of(parts.begin() + (has_registry ? 1 : 0), parts.end(), IsRepositoryPart);
 }
 
 bool IsAbsolutePath(std::string_view text) {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/json.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace weft::api {
@@ -18,25 +18,10 @@ std::optional<std::string_view> FindNamed(const NamedTexts& texts, std::string_v
   return found->second;
 }
 
-// `plus` is what a + stands for.
-Result<std::string> PercentDecoded(std::string_view text, char plus) {
-  std::string decoded;
-  decoded.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      decoded += text[i] == '+' ? plus : text[i];
-      continue;
-    }
-    const auto digits = text.substr(i + 1, 2);
-    unsigned char byte = 0;
-    if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) {
-      return Fail(kBadRequest,
-                  "the URL has a % without two hex digits in " + Quoted(text) + "; write a % as %25");
-    }
-    decoded += static_cast<char>(byte);
-    i += 2;
-  }
-  return decoded;
+std::string FormDecoded(std::string_view text) {
+  std::string spaced(text);
+  std::ranges::replace(spaced, '+', ' ');
+  return PercentDecoded(spaced);
 }
 
 std::pair<std::string_view, std::string_view> CutAt(std::string_view text, char separator) {
@@ -55,18 +40,15 @@ std::optional<std::string_view> Request::Parameter(std::string_view name) const 
 }
 
 Result<> Request::SetTarget(std::string_view target) {
+  if (HasStrayPercent(target)) {
+    return Fail(kBadRequest,
+                "the URL " + Quoted(target) + " has a % without two hex digits; write a % as %25");
+  }
   const auto [encoded_path, query] = CutAt(target, '?');
-  auto decoded = PercentDecoded(encoded_path, '+');
-  if (!decoded) return Fail(decoded);
-  path = std::move(*decoded);
+  path = PercentDecoded(encoded_path);
   for (const auto pair : Split(query, '&')) {
-    if (pair.empty()) continue;
-    const auto [encoded_name, encoded_value] = CutAt(pair, '=');
-    auto name = PercentDecoded(encoded_name, ' ');
-    if (!name) return Fail(name);
-    auto value = PercentDecoded(encoded_value, ' ');
-    if (!value) return Fail(value);
-    parameters.emplace_back(std::move(*name), std::move(*value));
+    const auto [name, value] = CutAt(pair, '=');
+    if (!pair.empty()) parameters.emplace_back(FormDecoded(name), FormDecoded(value));
   }
   return {};
 }

@@ -16,13 +16,11 @@ namespace {
 
 constexpr auto kIdleTimeout = std::chrono::seconds(120);
 constexpr auto kRequestTimeout = std::chrono::seconds(60);
-constexpr std::size_t kMaxHeadBytes = std::size_t{24}
-                                      << 10;  // At 32 KiB, the library drops a line unanswered.
+// At 32 KiB, the library drops a line unanswered.
+constexpr std::size_t kMaxHeadBytes = std::size_t{24} << 10;
 // Bounds the memory of all large bodies together. Small ones are always let in.
 constexpr std::size_t kBodyBudget = 8 * kMaxBodyBytes;
 constexpr std::size_t kSmallBody = std::size_t{64} << 10;
-
-constexpr Reason kInternalError{"InternalError"};
 
 // Gives the library a connection with buffers, a deadline for a whole request and a cap on its bytes.
 class BoundedStream final : public httplib::Stream {

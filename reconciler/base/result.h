@@ -26,6 +26,7 @@ inline constexpr Reason kSyntax{"Syntax"};
 inline constexpr Reason kEncoding{"Encoding"};
 inline constexpr Reason kLimitExceeded{"LimitExceeded"};
 inline constexpr Reason kInvalidField{"InvalidField"};
+inline constexpr Reason kInternalError{"InternalError"};  // An exception that nothing expected.
 
 struct Error {
   Reason reason;

@@ -17,6 +17,13 @@ bool StartsWithIgnoringCase(std::string_view text, std::string_view prefix);
 std::weak_ordering CompareIgnoringCase(std::string_view a, std::string_view b);
 std::size_t HashIgnoringCase(std::string_view text);
 
+// The hash and the equality of a container whose keys match in any case.
+struct Caseless {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const { return HashIgnoringCase(text); }
+  bool operator()(std::string_view a, std::string_view b) const { return EqualsIgnoringCase(a, b); }
+};
+
 bool IsUtf8(std::string_view text);
 std::string_view Trim(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, char separator);

@@ -23,6 +23,7 @@ enum class ExitCode { kOk = 0, kNotOk = 1, kUsage = 2 };
 
 // An error with this reason exits with kUsage; any other with kNotOk.
 inline constexpr Reason kUsage{"Usage"};
+inline constexpr Reason kNotFound{"NotFound"};
 
 enum class Output { kText, kJson, kMarkdown };
 

@@ -48,29 +48,27 @@ Result<ExitCode> RunExport(const ExportFlags& flags, const Context& context) {
     return Fail(kUsage,
                 Quoted(flags.partition) + " is not a partition, which is the first segment of a path");
   }
-  const auto store = context.OpenStore(store::IfMissing::kFail);
-  if (!store) return Fail(store);
-  const auto snapshot = (*store)->Read();
-  if (!snapshot) return Fail(snapshot);
-  const auto report =
-      source::Export(**snapshot, {*partition, flags.directory, flags.overwrite}, context.stop);
-  if (!report) return Fail(report);
-  if (context.output == Output::kJson) {
-    fmt::print("{}\n", DumpJson(ExportJson(*report), 2));
-  } else {
-    PrintExport(*report);
-  }
-  return report->not_exported.empty() ? ExitCode::kOk : ExitCode::kNotOk;
+  return context.WithSnapshot([&](mesh::Snapshot& snapshot) -> Result<ExitCode> {
+    const auto report =
+        source::Export(snapshot, {*partition, flags.directory, flags.overwrite}, context.stop);
+    if (!report) return Fail(report);
+    if (context.output == Output::kJson) {
+      fmt::print("{}\n", DumpJson(ExportJson(*report), 2));
+    } else {
+      PrintExport(*report);
+    }
+    return report->not_exported.empty() ? ExitCode::kOk : ExitCode::kNotOk;
+  });
 }
 
 }  // namespace
 
 Runner DefineExport(CLI::App& command) {
   const auto flags = std::make_shared<ExportFlags>();
-  command.description("Write a partition's nodes as files, each in its original format");
-  command.footer("Example:\n  weft export Catalog ./catalog && git -C ./catalog diff");
-  command.add_option("PARTITION", flags->partition, "The partition to export")->required();
-  command.add_option("DIR", flags->directory, "A new folder, or the source's path in a checkout")->required();
+  command.add_option("PARTITION", flags->partition, "The partition to export")->required()->type_name("");
+  command.add_option("DIR", flags->directory, "A new folder, or the source's path in a checkout")
+      ->required()
+      ->type_name("");
   command.add_flag("--overwrite", flags->overwrite,
                    "Also replace files that have changes the store or git lacks");
   return [flags](const Context& context) { return RunExport(*flags, context); };

@@ -9,8 +9,6 @@
 
 namespace weft::cli {
 
-inline constexpr Reason kNotFound{"NotFound"};
-
 // The key that a name stands for. A bare name is looked for in every namespace, and has to be in just one.
 inline Result<resource::Key> FindKey(std::string_view name, const std::vector<resource::Key>& known,
                                      std::string_view what) {

@@ -1,28 +1,24 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "mesh/json_text.h"
 #include "mesh/query.h"
 
 namespace weft::cli {
 namespace {
-
-constexpr Reason kNoSuchNode{"NotFound"};
 
 Result<ExitCode> PrintNode(mesh::Snapshot& snapshot, const mesh::Path& path, Output output) {
   // Whether the node exists is part of the question, so this is a query and not a point read.
   const auto page = mesh::RunQuery(snapshot, {.anchor = path});
   if (!page) return Fail(page);
   if (page->items.empty()) {
-    return Fail(kNoSuchNode,
+    return Fail(kNotFound,
                 fmt::format("there is no node at {}; `weft explain` says why", Quoted(path.str())));
   }
   const std::string json = mesh::NodeJson(page->items.front());
-  // Scripts get content exactly as it is stored.
-  const auto tree = output == Output::kText ? nlohmann::ordered_json::parse(json, nullptr, false) : nullptr;
-  fmt::print("{}\n", tree.is_object() ? tree.dump(2) : json);
+  fmt::print("{}\n", output == Output::kText ? mesh::IndentedJson(json) : json);
   return ExitCode::kOk;
 }
 

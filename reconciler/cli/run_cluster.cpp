@@ -12,6 +12,7 @@
 #include "controller/cluster_mirror.h"
 #include "kube/config.h"
 #include "kube/http_transport.h"
+#include "resource/dns_name.h"
 #include "resource/instance_action.h"
 #include "resource/sync_source.h"
 
@@ -30,19 +31,13 @@ controller::ClusterScope ScopeOf(const ClusterFlags& flags, const ClusterAccess&
   return {own ? std::vector{access.own_namespace} : flags.namespaces, flags.selector};
 }
 
-bool IsClusterName(std::string_view name, std::string_view punctuation) {
-  const auto plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-  return !name.empty() && plain(name.front()) && plain(name.back()) &&
-         std::ranges::all_of(name, [&](char c) { return plain(c) || punctuation.contains(c); });
-}
-
 Result<> CheckClusterFlags(const ClusterFlags& flags) {
   std::vector<std::string> namespaces = flags.namespaces;
   if (!flags.lease_namespace.empty()) namespaces.push_back(flags.lease_namespace);
   for (const std::string& ns : namespaces) {
-    if (!IsClusterName(ns, "-")) return Fail(kUsage, Quoted(ns) + " cannot be the name of a namespace");
+    if (!resource::IsDnsLabel(ns)) return Fail(kUsage, Quoted(ns) + " cannot be the name of a namespace");
   }
-  if (!IsClusterName(flags.lease_name, "-.")) {
+  if (!resource::IsDnsName(flags.lease_name)) {
     return Fail(kUsage, Quoted(flags.lease_name) + " cannot be the name of a Lease");
   }
   const auto& [lease, renew_deadline, retry_period] = flags.timing;

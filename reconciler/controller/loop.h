@@ -16,9 +16,6 @@
 
 namespace weft::controller {
 
-// What an exception that leaves a reconciler is retried as.
-inline constexpr Reason kInternalError{"InternalError"};
-
 // Runs a reconciler on the keys that are woken, and logs its Retry and Stalled answers.
 //
 //   Loop loop("syncsource", 4, clock, registry.For<metrics::LoopMetrics>());

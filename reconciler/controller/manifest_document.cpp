@@ -6,6 +6,7 @@
 #include "base/base64.h"
 #include "base/fields.h"
 #include "base/text.h"
+#include "resource/dns_name.h"
 
 namespace weft::controller {
 namespace {
@@ -31,11 +32,6 @@ auto EntriesBelow(const std::map<std::string, Value, std::less<>>& places, const
   return below;
 }
 
-bool IsDnsWord(std::string_view word) {
-  return !word.empty() && word.front() != '-' && word.back() != '-' &&
-         word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
-}
-
 // Names follow Kubernetes's rules, so that what works here can be applied to a cluster.
 void ReadMetadata(Fields& top, resource::Manifest& manifest) {
   auto metadata = top.Object("metadata");
@@ -52,12 +48,12 @@ void ReadMetadata(Fields& top, resource::Manifest& manifest) {
 
   auto& [ns, name] = manifest.key;
   metadata->RequiredText("name");
-  if (name.size() > 253 || !std::ranges::all_of(Split(name, '.'), IsDnsWord)) {
+  if (!resource::IsDnsName(name)) {
     metadata->Reject("name", Quoted(name) + " must be at most 253 lower-case letters, digits, '-' and '.', " +
                                  "with a letter or digit at each end");
   }
   if (ns.empty()) ns = resource::kDefaultNamespace;
-  if (ns.size() > 63 || !IsDnsWord(ns)) {
+  if (!resource::IsDnsLabel(ns)) {
     metadata->Reject("namespace", Quoted(ns) + " must be at most 63 lower-case letters, digits and '-', " +
                                       "with a letter or digit at each end");
   }

@@ -26,8 +26,8 @@ struct Activity {
   std::size_t queued = 0;
   std::size_t running = 0;
   std::size_t pending = 0;  // Keys whose last answer was Pending, and that have not been woken since.
-  std::uint64_t finished =
-      0;  // Reconciles so far. If it is the same in two idle readings, nothing ran between.
+  // Reconciles so far. If it is the same in two idle readings, nothing ran between.
+  std::uint64_t finished = 0;
 
   [[nodiscard]] bool idle() const { return queued == 0 && running == 0; }
   bool operator==(const Activity&) const = default;

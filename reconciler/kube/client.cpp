@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/pause.h"
+#include "base/percent.h"
 #include "base/text.h"
 
 namespace weft::kube {
@@ -21,24 +22,12 @@ constexpr std::size_t kMaxEventBytes = std::size_t{32} << 20;
 
 using Query = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-std::string Escaped(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    if (std::isalnum(c) != 0 || std::string_view("-._~").contains(static_cast<char>(c))) {
-      escaped += static_cast<char>(c);
-    } else {
-      escaped += fmt::format("%{:02X}", c);
-    }
-  }
-  return escaped;
-}
-
 // A name that would make the path address something else is refused, however a proxy may decode it.
 Result<> AppendSegment(std::string& path, std::string_view name) {
   if (name.empty() || name == "." || name == ".." || name.find_first_of("/%") != std::string_view::npos) {
     return Fail(kRejected, Quoted(name) + " cannot be the name of a Kubernetes object");
   }
-  path += '/' + Escaped(name);
+  path += '/' + PercentEncoded(name);
   return {};
 }
 
@@ -55,7 +44,8 @@ Result<std::string> Target(const Collection& collection, std::optional<std::stri
   if (!subresource.empty()) target += fmt::format("/{}", subresource);
   char separator = '?';
   for (const auto& [key, value] : query) {
-    if (!value.empty()) target += fmt::format("{}{}={}", std::exchange(separator, '&'), key, Escaped(value));
+    if (!value.empty())
+      target += fmt::format("{}{}={}", std::exchange(separator, '&'), key, PercentEncoded(value));
   }
   return target;
 }

@@ -19,8 +19,7 @@ namespace weft::kube {
 // the server's own words.
 inline constexpr Reason kUnauthorized{"Unauthorized"};  // 401
 inline constexpr Reason kForbidden{"Forbidden"};        // 403
-inline constexpr Reason kNotFound{
-    "NotFound"};  // 404 where absence is no answer: a namespace or kind is missing.
+inline constexpr Reason kNotFound{"NotFound"};          // 404 for a namespace or a kind.
 inline constexpr Reason kConflict{"Conflict"};  // 409: it exists already, or has another UID or version.
 inline constexpr Reason kExpired{"Expired"};    // 410: list again.
 inline constexpr Reason kRejected{"Rejected"};  // Any other 4xx: the same request will fail again.

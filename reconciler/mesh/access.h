@@ -46,14 +46,9 @@ class AccessRules {
     Policy policy;
     bool unreadable = false;
   };
-  struct CaselessText {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view text) const { return HashIgnoringCase(text); }
-    bool operator()(std::string_view a, std::string_view b) const { return EqualsIgnoringCase(a, b); }
-  };
   struct Standing;
 
-  std::unordered_map<std::string, ScopeRules, CaselessText, CaselessText> scopes_;
+  std::unordered_map<std::string, ScopeRules, Caseless, Caseless> scopes_;
 };
 
 // One page of the rows that the viewer may read, by the rules of the anchor's partition.

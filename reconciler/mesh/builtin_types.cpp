@@ -9,14 +9,12 @@ constexpr std::string_view kWeftTypes = "InstalledApp Visit Hosting/Deployment";
 constexpr std::string_view kMeshWeaverTypes =
     "AccessAssignment Activity Agent AiSettings ApiToken Approval Code Comment CompletionMemory "
     "CorporateIdentity Deck EaCredential Email EventSubscription GitHubCredential GitHubIssue "
-    "GitHubSyncConfig "
-    "GlobalSettings GraphSubscription Group GroupMembership Harness HomeConfig HomeTab Html Invitation "
-    "kernel "
-    "LanguageModel Markdown MeshDataSource MeshWeaverInstance ModelProvider ModelProviderSelection NodeType "
-    "Notification NotificationChannel NotificationRule NotificationSettings Partition PartitionAccessPolicy "
-    "PullRequest Release Role ScheduledAction Scope Skill Slide Space TeamsConversation Thread "
-    "ThreadComposer "
-    "ThreadMessage TokenUsage TrackedChange UpdatePolicy User UserActivity VUser";
+    "GitHubSyncConfig GlobalSettings GraphSubscription Group GroupMembership Harness HomeConfig HomeTab "
+    "Html Invitation kernel LanguageModel Markdown MeshDataSource MeshWeaverInstance ModelProvider "
+    "ModelProviderSelection NodeType Notification NotificationChannel NotificationRule "
+    "NotificationSettings Partition PartitionAccessPolicy PullRequest Release Role ScheduledAction Scope "
+    "Skill Slide Space TeamsConversation Thread ThreadComposer ThreadMessage TokenUsage TrackedChange "
+    "UpdatePolicy User UserActivity VUser";
 
 }  // namespace
 

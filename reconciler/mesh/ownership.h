@@ -13,8 +13,8 @@ namespace weft::mesh {
 // Which source imports into a partition. Changed only under the partition's lock.
 struct Ownership {
   resource::Key source;
-  bool left =
-      false;  // The source was deleted or has no files there, so its namespace's sources may take over.
+  // The source was deleted or has no files there, so its namespace's sources may take over.
+  bool left = false;
   bool operator==(const Ownership&) const = default;
 };
 

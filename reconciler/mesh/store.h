@@ -78,9 +78,10 @@ class Snapshot {
 // Nodes are written only by Writer, which holds the rules.
 class Transaction : public Snapshot {
  public:
-  virtual Result<> Insert(std::span<const StoredNode> nodes) = 0;  // None of them is stored.
-  virtual Result<> Update(
-      std::span<const StoredNode> nodes) = 0;  // All are; the path's spelling is replaced too.
+  // None of them is stored.
+  virtual Result<> Insert(std::span<const StoredNode> nodes) = 0;
+  // All of them are stored. The path's spelling is replaced too.
+  virtual Result<> Update(std::span<const StoredNode> nodes) = 0;
   virtual Result<> Delete(std::span<const Path> paths) = 0;
   virtual Result<> PutRecords(std::string_view shelf, std::span<const Record> records) = 0;
   virtual Result<> DeleteRecords(std::string_view shelf, std::span<const std::string> keys) = 0;

@@ -1,26 +1,26 @@
 #include "resource/sync_source_status.h"
 
-#include <nlohmann/json.hpp>
+#include "base/json_fields.h"
 
 namespace weft::resource {
 namespace {
 
-// Calls `visit` with the name and the value of each field that JSON holds as it is.
-void EachStatusField(auto& status, auto visit) {
-  visit("observedGeneration", status.observed_generation);
-  visit("baseline", status.baseline);
-  visit("lastAttemptedRevision", status.last_attempted_revision);
-  visit("lastHandledReconcileAt", status.last_handled_reconcile_at);
-  visit("nodes", status.nodes);
-  visit("stages", status.stages);
-  visit("skipped", status.skipped);
-  visit("blocked", status.blocked);
-  visit("invalid", status.invalid);
-  visit("preserved", status.preserved);
-  visit("pruneHeld", status.prune_held);
-  visit("cycles", status.cycles);
-  visit("warnings", status.warnings);
-  visit("conditions", status.conditions);
+void EachStatusField(auto& status, auto field) {
+  field("observedGeneration", status.observed_generation);
+  field("baseline", status.baseline);
+  field("lastAttemptedRevision", status.last_attempted_revision);
+  field("lastHandledReconcileAt", status.last_handled_reconcile_at);
+  field("outcome", status.outcome);
+  field("nodes", status.nodes);
+  field("stages", status.stages);
+  field("skipped", status.skipped);
+  field("blocked", status.blocked);
+  field("invalid", status.invalid);
+  field("preserved", status.preserved);
+  field("pruneHeld", status.prune_held);
+  field("cycles", status.cycles);
+  field("warnings", status.warnings);
+  field("conditions", status.conditions);
 }
 
 }  // namespace
@@ -36,20 +36,12 @@ void from_json(const Json& json, Sampled& sampled) {
 
 void to_json(Json& json, const SyncSourceStatus& status) {
   json = Json::object();
-  EachStatusField(status, [&](const char* name, const auto& value) {
-    if constexpr (requires { value.empty(); }) {
-      if (value.empty()) return;
-    }
-    json[name] = value;
-  });
-  if (status.outcome) json["outcome"] = NameOf(*status.outcome);
+  EachStatusField(status, JsonWriter{json, JsonWriter::Empty::kLeftOut});
 }
 
 SyncSourceStatus ReadSyncSourceStatus(const Json* json) try {
   SyncSourceStatus status;
-  if (!json || !json->is_object()) return status;
-  EachStatusField(status, [&](const char* name, auto& value) { value = json->value(name, value); });
-  status.outcome = FromName<Outcome>(json->value("outcome", ""));
+  if (json) EachStatusField(status, JsonReader{*json});
   return status;
 } catch (const Json::exception&) {
   return {};

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/base64.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "source/git_errors.h"
 
@@ -18,8 +19,7 @@ namespace {
 std::optional<std::string> LineInSecret(const resource::Secret& secret, std::string_view key) {
   const auto found = secret.find(key);
   if (found == secret.end()) return std::nullopt;
-  std::string_view value = found->second;
-  if (value.starts_with("\xEF\xBB\xBF")) value.remove_prefix(3);
+  std::string_view value = WithoutBom(found->second);
   value = value.substr(0, value.find_first_of("\r\n", value.find_last_not_of(" \t\r\n") + 1));
   return value.empty() ? std::nullopt : std::optional<std::string>(value);
 }
@@ -182,8 +182,8 @@ void GitClient::UsePassword(const GitUrl& url, const std::string& username, cons
 Result<> GitClient::UseSsh(const resource::Secret& secret, Ambient ambient) {
   auto& environment = command_.environment;
   std::string ssh =
-      "ssh -o StrictHostKeyChecking=yes -o NoHostAuthenticationForLocalhost=no -o UpdateHostKeys=no -o "
-      "ControlMaster=no";
+      "ssh -o StrictHostKeyChecking=yes -o NoHostAuthenticationForLocalhost=no "
+      "-o UpdateHostKeys=no -o ControlMaster=no";
   if (const auto known_hosts = FileInSecret(secret, "known_hosts")) {
     const auto path = PathInMemory(*known_hosts);
     if (!path) return Fail(path);
@@ -193,10 +193,8 @@ Result<> GitClient::UseSsh(const resource::Secret& secret, Ambient ambient) {
   if (identity) {
     const auto path = PathInMemory(*identity);
     if (!path) return Fail(path);
-    ssh +=
-        " -o IdentitiesOnly=yes -o IdentityAgent=none -o PreferredAuthentications=publickey -o "
-        "ControlPath=none -i " +
-        *path;
+    ssh += " -o IdentitiesOnly=yes -o IdentityAgent=none -o PreferredAuthentications=publickey";
+    ssh += " -o ControlPath=none -i " + *path;
   }
   const auto passphrase = identity ? LineInSecret(secret, "password") : std::nullopt;
   if (passphrase) {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/percent.h"
 #include "base/text.h"
 #include "source/repositories.h"
 
@@ -13,19 +13,6 @@ namespace {
 
 constexpr std::string_view kSchemeEnd = "://";
 constexpr std::size_t kNowhere = std::string_view::npos;
-
-std::string PercentDecoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool escape = text[i] == '%' && i + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    plain += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return plain;
-}
 
 // "user:password@host:port/path", after the scheme.
 struct UrlParts {

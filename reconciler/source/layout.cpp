@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "source/format.h"
-#include "source/ignore_rules.h"
 
 namespace weft::source {
 namespace {
@@ -62,22 +61,16 @@ Layout::Placement PlaceName(const mesh::Path& partition, std::string_view file_n
   return std::move(*path);
 }
 
-struct Layout::Rules : IgnoreRules {};
-
 Layout::Layout(mesh::Path partition, std::span<const std::string> ignore) : partition_(std::move(partition)) {
-  auto rules = std::make_unique<Rules>();
-  rules->Add(kDefaultIgnore);
-  for (const std::string& lines : ignore) rules->Add(lines);
-  rules_ = std::move(rules);
+  rules_.Add(kDefaultIgnore);
+  for (const std::string& lines : ignore) rules_.Add(lines);
 }
-
-Layout::~Layout() = default;
 
 std::vector<Layout::Placement> Layout::Place(std::span<const File> files) const {
   using enum IgnoreRules::Entry;
   std::vector<Placement> placements;
   placements.reserve(files.size());
-  IgnoreWalk walk(*rules_);
+  IgnoreWalk walk(rules_);
   for (const File& file : files) {
     const bool ignored = walk.Ignores(file.name, file.kind == File::Kind::kSubmodule ? kFolder : kFile);
     placements.push_back(ignored ? Skip::kIgnored : PlaceKept(file, partition_));
@@ -93,7 +86,7 @@ bool Layout::Ignores(const mesh::Path& path) const {
   // A neighbour that no rule would name tells a rule about this path from one about a whole format (*.cs).
   const std::string neighbour = fmt::format("{}\x01", as_file.substr(0, as_file.rfind('/') + 1));
 
-  IgnoreWalk walk(*rules_);
+  IgnoreWalk walk(rules_);
   bool in_every_format = true;
   for (const Extension& extension : kExtensions) {
     for (const std::string_view index : {"/index", ""}) {

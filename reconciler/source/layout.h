@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 
 #include "base/names.h"
 #include "mesh/path.h"
+#include "source/ignore_rules.h"
 #include "source/tree.h"
 
 namespace weft::source {
@@ -24,8 +24,6 @@ class Layout {
  public:
   // `partition` may be empty. `ignore` comes after the default rules.
   Layout(mesh::Path partition, std::span<const std::string> ignore);
-  ~Layout();
-
   // A path, a reason to skip the file, or why its path is bad. Fast for files in listing order.
   using Placement = std::variant<mesh::Path, Skip, Error>;
   [[nodiscard]] std::vector<Placement> Place(std::span<const File> files) const;
@@ -36,9 +34,8 @@ class Layout {
   [[nodiscard]] const mesh::Path& partition() const { return partition_; }
 
  private:
-  struct Rules;
   mesh::Path partition_;
-  std::unique_ptr<const Rules> rules_;
+  IgnoreRules rules_;
 };
 
 // Where a regular file of this name goes, if no rule ignores it.

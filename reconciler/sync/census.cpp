@@ -24,8 +24,8 @@ void Census::CountPlaced(const mesh::Path& path, Says says, int count) {
   if (entry->second == Files()) by_spelling.erase(entry);
 }
 
-std::map<mesh::Path, Census::Files> Census::Partitions() const {
-  std::map<mesh::Path, Files> partitions;
+Census::ByPartition Census::Partitions() const {
+  ByPartition partitions;
   for (const auto& [spelling, files] : by_spelling) {
     if (files.nodes > 0) partitions[mesh::Path::Trusted(spelling)].nodes += files.nodes;
   }

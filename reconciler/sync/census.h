@@ -30,7 +30,8 @@ struct Census {
   void CountPlaced(const mesh::Path& path, Says says, int count);
 
   // Each is spelt as the first of its folders that holds a node.
-  [[nodiscard]] std::map<mesh::Path, Files> Partitions() const;
+  using ByPartition = std::map<mesh::Path, Files>;
+  [[nodiscard]] ByPartition Partitions() const;
   [[nodiscard]] std::size_t FileCount() const;
   [[nodiscard]] bool GivesNoNode() const;
   // Whether the file, or a folder above it, is a link or a submodule.

@@ -3,7 +3,7 @@
 #include <unordered_set>
 
 #include "mesh/store.h"
-#include "sync/path_view.h"
+#include "sync/subtrees.h"
 
 namespace weft::sync {
 
@@ -20,19 +20,16 @@ class Claims {
 
   void Add(const mesh::Path& path, mesh::SyncBehavior claim) {
     if (claim == mesh::SyncBehavior::kExcludeThisOnly) single_.insert(path);
-    if (claim == mesh::SyncBehavior::kExcludeThisAndChildren) subtrees_.insert(path);
+    if (claim == mesh::SyncBehavior::kExcludeThisAndChildren) subtrees_.Add(path);
   }
 
   [[nodiscard]] bool Cover(const mesh::Path& path) const {
-    if (!single_.empty() && single_.contains(path)) return true;
-    return !subtrees_.empty() && AnyAtOrAbove(path.str(), [&](auto above) {
-      return subtrees_.contains(mesh::Path::Trusted(above));
-    });
+    return (!single_.empty() && single_.contains(path)) || subtrees_.Cover(path);
   }
 
  private:
   std::unordered_set<mesh::Path> single_;
-  std::unordered_set<mesh::Path> subtrees_;
+  Subtrees subtrees_;
 };
 
 }  // namespace weft::sync

@@ -5,17 +5,15 @@
 #include <unordered_set>
 
 #include "mesh/access_rule.h"
+#include "sync/subtrees.h"
 
 namespace weft::sync {
 namespace {
 
 class Classifier {
  public:
-  Classifier(const Circumstances& given, OpenItems& items)
-      : given_(given), items_(items), partitions_(given.census.Partitions()) {
-    for (const mesh::Path& rule : given.broken_rules) {
-      sealed_.Add(mesh::AccessScope(rule).value_or(rule), mesh::SyncBehavior::kExcludeThisAndChildren);
-    }
+  Classifier(const Circumstances& given, OpenItems& items) : given_(given), items_(items) {
+    for (const mesh::Path& rule : given.broken_rules) sealed_.Add(mesh::AccessScope(rule).value_or(rule));
   }
 
   Verdict Judge(Entry& entry) {
@@ -54,8 +52,8 @@ class Classifier {
 
   void SupplyRoot(Entry& entry) const {
     if (entry.says == Says::kNode || (entry.says == Says::kInvalid && entry.stored)) return;
-    const auto partition = partitions_.find(entry.path());
-    if (partition == partitions_.end() || partition->second.nodes == 0) return;
+    const auto partition = given_.partitions.find(entry.path());
+    if (partition == given_.partitions.end() || partition->second.nodes == 0) return;
     entry.node = {.path = partition->first, .type = kSpaceType, .name = partition->first.str()};
     entry.file = {};
     entry.says = Says::kNode;
@@ -104,8 +102,7 @@ class Classifier {
 
   const Circumstances& given_;
   OpenItems& items_;
-  std::map<mesh::Path, Census::Files> partitions_;
-  Claims sealed_;  // Whoever could read a new node here might be the wrong people.
+  Subtrees sealed_;  // Whoever could read a new node here might be the wrong people.
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ struct Circumstances {
   const source::Layout& layout;
   const Claims& claims;
   const Census& census;
+  const Census::ByPartition& partitions;
   const std::set<std::string>& plain_files;
   const std::set<mesh::Path>& broken_rules;  // The paths of invalid _Policy and _Access files.
 };

@@ -33,7 +33,8 @@ class Decider {
 
     TakeInvalidFiles();
     Classify(survey_.entries,
-             {request_.spec, layout, *claims, survey_.census, survey_.plain_files, state_.broken_rules},
+             {request_.spec, layout, *claims, survey_.census, survey_.partitions, survey_.plain_files,
+              state_.broken_rules},
              decision_.items);
     decision_.schedule.emplace(survey_.entries, request_.builtin);
     timer.Finished(Phase::kPlan);
@@ -63,7 +64,7 @@ class Decider {
   }
 
   void SetAsideRefusedPartitions() {
-    const auto files = survey_.census.Partitions();
+    const auto& files = survey_.partitions;
     state_.contested.clear();
     for (const auto& [partition, tenure] : survey_.tenures) {
       if (tenure.kind != Tenure::Kind::kRefused) continue;
@@ -196,7 +197,7 @@ class Decider {
   void AdvanceState() {
     AdvanceItems();
     state_.owned = survey_.imported;
-    const auto files = survey_.census.Partitions();
+    const auto& files = survey_.partitions;
     for (const auto& [partition, tenure] : survey_.tenures) {
       if (tenure.kind == Tenure::Kind::kRefused) continue;
       const auto nodes = state_.owned[partition] += gained_[partition.str()];
@@ -235,7 +236,7 @@ Result<std::unique_ptr<Decision>> Decide(mesh::Snapshot& snapshot, Survey& surve
   const auto tenures = [&] {
     std::set<mesh::Path> partitions;
     for (const auto& [partition, tenure] : survey.tenures) partitions.insert(partition);
-    return ReadTenures(snapshot, request.source, partitions, survey.census);
+    return ReadTenures(snapshot, request.source, partitions, survey.partitions);
   }();
   if (!tenures) return Fail(tenures);
   if (*tenures != survey.tenures) return Fail(kSuperseded, "a partition changed hands during the pass");

@@ -26,13 +26,12 @@ Tenure::Kind DecideTenure(const resource::Key& source, const mesh::Path& partiti
 }
 
 Result<Tenures> ReadTenures(mesh::Snapshot& snapshot, const resource::Key& source,
-                            const std::set<mesh::Path>& partitions, const Census& census) {
+                            const std::set<mesh::Path>& partitions, const Census::ByPartition& files) {
   Tenures tenures;
   if (partitions.empty()) return tenures;
   const std::vector<mesh::Path> roots(partitions.begin(), partitions.end());
   const auto owners = mesh::GetOwners(snapshot, roots);
   if (!owners) return Fail(owners);
-  const auto files = census.Partitions();
   for (std::size_t i = 0; i < roots.size(); ++i) {
     const auto& owner = (*owners)[i];
     bool occupied = true;
@@ -65,8 +64,7 @@ OpenItem RefusalOf(const mesh::Path& partition, const Tenure& tenure, bool prefi
 }
 
 Result<> RecordTenures(mesh::Transaction& transaction, mesh::Writer& writer, const resource::Key& source,
-                       const Tenures& tenures, const SourceState& state) {
-  const auto files = state.census.Partitions();
+                       const Tenures& tenures, const Census::ByPartition& files, const SourceState& state) {
   for (const auto& [partition, tenure] : tenures) {
     if (tenure.kind == Tenure::Kind::kRefused) continue;
     std::optional<mesh::Ownership> owner;

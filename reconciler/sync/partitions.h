@@ -31,7 +31,7 @@ Tenure::Kind DecideTenure(const resource::Key& source, const mesh::Path& partiti
                           const std::optional<mesh::Ownership>& owner, bool has_nodes, bool occupied);
 
 Result<Tenures> ReadTenures(mesh::Snapshot& snapshot, const resource::Key& source,
-                            const std::set<mesh::Path>& partitions, const Census& census);
+                            const std::set<mesh::Path>& partitions, const Census::ByPartition& files);
 
 // The one invalid item that stands for all the source's files in a partition that it was refused.
 OpenItem RefusalOf(const mesh::Path& partition, const Tenure& tenure, bool prefixed);
@@ -39,6 +39,6 @@ OpenItem RefusalOf(const mesh::Path& partition, const Tenure& tenure, bool prefi
 // Records that the source has taken, left or emptied each partition, as its new state says, and tells the
 // sources that this concerns.
 Result<> RecordTenures(mesh::Transaction& transaction, mesh::Writer& writer, const resource::Key& source,
-                       const Tenures& tenures, const SourceState& state);
+                       const Tenures& tenures, const Census::ByPartition& files, const SourceState& state);
 
 }  // namespace weft::sync

@@ -148,7 +148,9 @@ class Pass {
     const resource::Key& source = request_.source;
     if (auto done = Judge(transaction); !done) return done;
     if (auto done = WriteNodes(transaction, writer, *decision_, request_, timer_); !done) return done;
-    if (auto done = RecordTenures(transaction, writer, source, survey_->tenures, report_.state); !done)
+    if (auto done =
+            RecordTenures(transaction, writer, source, survey_->tenures, survey_->partitions, report_.state);
+        !done)
       return done;
     if (auto done = mesh::ClearTouches(transaction, source, touches_); !done) return done;
     if (auto done = ReplaceItems(transaction, source, survey_->old_items, decision_->items); !done)

@@ -9,16 +9,9 @@
 namespace weft::sync {
 
 // Containers keyed by the text of paths that are held elsewhere.
-struct PathViewHash {
-  std::size_t operator()(std::string_view path) const { return HashIgnoringCase(path); }
-};
-struct PathViewEqual {
-  bool operator()(std::string_view a, std::string_view b) const { return EqualsIgnoringCase(a, b); }
-};
-
 template <class Value>
-using PathViewMap = std::unordered_map<std::string_view, Value, PathViewHash, PathViewEqual>;
-using PathViewSet = std::unordered_set<std::string_view, PathViewHash, PathViewEqual>;
+using PathViewMap = std::unordered_map<std::string_view, Value, Caseless, Caseless>;
+using PathViewSet = std::unordered_set<std::string_view, Caseless, Caseless>;
 
 // Calls `visit` with the path and then each one above it, until it answers true. Says whether it did.
 bool AnyAtOrAbove(std::string_view path, auto visit) {

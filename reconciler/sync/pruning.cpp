@@ -75,7 +75,6 @@ Result<PruneCase> GatherPruneCase(mesh::Snapshot& snapshot, const Survey& survey
                   .max_percent = request.spec.max_prune_percent,
                   .confirmation = request.confirm_prune};
   for (const auto& [root, nodes] : survey.imported) given.source_nodes += nodes;
-  const auto emptied = EmptiedPartitions(state);
   PathViewMap<std::size_t> index;
   for (const Entry& entry : survey.entries) {
     if (entry.verdict == Verdict::kKeep) given.kept.push_back(&entry.path());
@@ -83,7 +82,6 @@ Result<PruneCase> GatherPruneCase(mesh::Snapshot& snapshot, const Survey& survey
     index[entry.path().str()] = given.dropped.size();
     given.dropped.push_back(
         {.stored = entry.stored,
-         .past = PastOf(entry.path(), survey, emptied),
          .restricts = mesh::AccessScope(entry.path()) && mesh::RestrictionsOf(entry.stored->node)});
   }
   if (given.dropped.empty()) return given;
@@ -92,7 +90,9 @@ Result<PruneCase> GatherPruneCase(mesh::Snapshot& snapshot, const Survey& survey
       !counted) {
     return Fail(counted);
   }
+  const auto emptied = EmptiedPartitions(state);
   for (Dropped& node : given.dropped) {
+    node.past = PastOf(node.stored->node.path, survey, emptied);
     if (!node.restricts && !node.stored->node.path.IsRoot()) continue;
     const auto shelters = Shelters(snapshot, node, index);
     if (!shelters) return Fail(shelters);

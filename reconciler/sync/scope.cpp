@@ -60,7 +60,9 @@ Result<Stirrings> FindStirrings(mesh::Snapshot& snapshot, const resource::Key& s
   if (!touches) return Fail(touches);
   auto arrived = ArrivedTypes(snapshot, state);
   if (!arrived) return Fail(arrived);
-  const auto tenures = ReadTenures(snapshot, source, state.contested, state.census);
+  const auto tenures = state.contested.empty()
+                           ? Tenures()
+                           : ReadTenures(snapshot, source, state.contested, state.census.Partitions());
   if (!tenures) return Fail(tenures);
 
   Stirrings stirrings{.touches = std::move(*touches), .arrived_types = std::move(*arrived)};

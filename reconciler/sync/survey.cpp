@@ -74,7 +74,7 @@ class Surveyor {
     if (const auto taken = Take(std::move(listing)); !taken) return Fail(taken);
     std::set<mesh::Path> partitions;
     for (const auto& [root, nodes] : state_.owned) partitions.insert(root);
-    for (const auto& [root, counts] : survey_.census.Partitions()) {
+    for (const auto& [root, counts] : survey_.partitions) {
       partitions.insert(root);
       if (!settled_roots_.contains(root)) others->push_back(root);
     }
@@ -95,6 +95,7 @@ class Surveyor {
     if (!findings) return Fail(findings);
     survey_.entries = std::move(listing.entries);
     survey_.findings = std::move(*findings);
+    survey_.partitions = survey_.census.Partitions();
     std::ranges::move(listing.misplaced, std::back_inserter(survey_.findings.invalid));
     return {};
   }
@@ -106,7 +107,7 @@ class Surveyor {
       return found == partitions.end() || found->second.nodes == 0 ? std::string() : found->first.str();
     };
     const auto before = state_.census.Partitions();
-    const auto after = survey_.census.Partitions();
+    const auto& after = survey_.partitions;
     std::set<mesh::Path> roots;
     for (const auto& [root, files] : after) {
       if (spelling(before, root) != spelling(after, root)) roots.insert(root);
@@ -194,7 +195,7 @@ class Surveyor {
     PathViewSet names;
     for (const Entry& entry : survey_.entries) names.insert(PartitionOf(entry.path().str()));
     for (const auto name : names) partitions.insert(mesh::Path::Trusted(name));
-    auto tenures = ReadTenures(snapshot_, request_.source, partitions, survey_.census);
+    auto tenures = ReadTenures(snapshot_, request_.source, partitions, survey_.partitions);
     if (!tenures) return Fail(tenures);
     survey_.tenures = std::move(*tenures);
     return {};

@@ -22,6 +22,7 @@ struct Survey {
   std::int64_t settled = 0;           // Nodes whose blob id showed them to be in sync, unread.
   OpenItems old_items;                // The open items that this pass decides anew.
   Census census;
+  Census::ByPartition partitions;               // The census's.
   Tenures tenures;                              // Of every partition that the pass concerns.
   std::map<mesh::Path, std::int64_t> imported;  // Imported nodes stored, by partition.
 };

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "tests/support/certificate.h"
 #include "tests/support/expect.h"
 
 namespace weft::test {
@@ -46,14 +47,15 @@ PostgresServer& PostgresServer::Shared() {
 }
 
 PostgresServer::PostgresServer(Tuning tuning) : tuning_(tuning), folder_(Must(TempDir::Create())) {
-  const passwd* const user = geteuid() == 0 ? getpwnam("postgres") : nullptr;
-  if (user && chown(folder_.path().c_str(), user->pw_uid, user->pw_gid) != 0)
-    throw std::runtime_error("chown");
+  const auto give_to_server = [](const std::filesystem::path& path) {
+    const passwd* const user = geteuid() == 0 ? getpwnam("postgres") : nullptr;
+    if (user && chown(path.c_str(), user->pw_uid, user->pw_gid) != 0) throw std::runtime_error("chown");
+  };
+  give_to_server(folder_.path());
   Sh(AsServerUser({Program("initdb"), "-D", folder_.path(), "-U", "postgres", "-E", "UTF8", "--locale=C",
                    "--locale-provider=icu", "--icu-locale=en-US", "--auth=trust", "--no-sync"}));
-  Sh(AsServerUser({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1",
-                   "-nodes", "-subj", "/CN=localhost", "-keyout", folder_.path() / "server.key", "-out",
-                   folder_.path() / "server.crt"}));
+  MakeCertificate("/CN=localhost", folder_.path() / "server.crt", folder_.path() / "server.key");
+  give_to_server(folder_.path() / "server.key");
   Must(
       WriteFile(folder_.path() / "pg_hba.conf", "host all all 127.0.0.1/32 md5\nlocal all postgres trust\n"));
   Start();

@@ -28,13 +28,12 @@ constexpr std::chrono::seconds kHeartbeat(3);
 constexpr std::string_view kSessionSettings =
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off;"
     "SET enable_sort = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
-    "SET client_connection_check_interval = '1s'; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval "
-    "= 5;"
-    "SET tcp_user_timeout = '30s';";
+    "SET client_connection_check_interval = '1s'; SET tcp_user_timeout = '30s';"
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;";
 constexpr std::string_view kWriterSessionSettings =
     "SET idle_in_transaction_session_timeout = '60s'; SET lock_timeout = 0; SET statement_timeout = 0;"
-    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
-    "'off'";
+    "SELECT set_config('synchronous_commit', 'on', false) "
+    "WHERE current_setting('synchronous_commit') = 'off'";
 
 // Rows, since advisory locks share a table of a few thousand places. The update that never happens locks a
 // row that is there already.

@@ -20,9 +20,8 @@ constexpr std::string_view kReaderSettings = "PRAGMA query_only = ON; PRAGMA cac
 // The page size is for a new file. It comes first, because the cache's size is turned into pages when it is
 // set.
 constexpr std::string_view kWriterSettings =
-    "PRAGMA page_size = 16384; PRAGMA wal_autocheckpoint = 0; PRAGMA cache_size = -16384; PRAGMA temp_store "
-    "= MEMORY;"
-    "PRAGMA secure_delete = FAST; PRAGMA synchronous = FULL";
+    "PRAGMA page_size = 16384; PRAGMA wal_autocheckpoint = 0; PRAGMA cache_size = -16384;"
+    "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST; PRAGMA synchronous = FULL";
 
 Result<std::unique_ptr<SqliteConnection>> ConnectToFile(const std::filesystem::path& file,
                                                         std::string_view settings) {
