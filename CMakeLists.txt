@@ -21,7 +21,8 @@ weft_library(base reconciler/base
   PRIVATE PkgConfig::yaml spdlog::spdlog simdjson::simdjson OpenSSL::Crypto)
 weft_library(resource reconciler/resource PUBLIC weft_base)
 weft_library(mesh reconciler/mesh PUBLIC weft_resource weft_metrics PRIVATE simdjson::simdjson)
-weft_library(store reconciler/store PUBLIC weft_mesh PRIVATE SQLite::SQLite3 PkgConfig::pq)
+weft_library(store reconciler/store PUBLIC weft_mesh PRIVATE SQLite::SQLite3 ${CMAKE_DL_LIBS})
+target_include_directories(weft_store SYSTEM PRIVATE ${pq_INCLUDE_DIRS})  # libpq is loaded on first use.
 weft_library(source reconciler/source PUBLIC weft_mesh PRIVATE PkgConfig::git2 simdjson::simdjson)
 weft_library(sync reconciler/sync PUBLIC weft_source)
 weft_library(kube reconciler/kube PUBLIC weft_resource weft_metrics PRIVATE PkgConfig::httplib OpenSSL::SSL)

@@ -17,7 +17,7 @@ RUN readelf --dynamic /out/bin/weft | sed -n 's|.*(NEEDED).*\[\(.*\)\]|/usr/lib/
 FROM debian:trixie-slim
 RUN --mount=from=build,source=/libraries,target=/tmp/libraries \
     apt-get update \
- && xargs -a /tmp/libraries apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+ && xargs -a /tmp/libraries apt-get install -y --no-install-recommends ca-certificates git libpq5 openssh-client tini \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --create-home --home-dir /var/lib/weft --skel /dev/null weft
 COPY --from=build /out /usr/local

@@ -10,8 +10,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 
-# The libraries' names differ between releases, so dpkg-shlibdeps finds them. It cannot see the programs we run.
+# The libraries' names differ between releases, so dpkg-shlibdeps finds them. It cannot see the programs we run,
+# nor the library that we load.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.31), openssh-client, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.31), openssh-client, ca-certificates, libpq5 (>= 14)")
 
 include(CPack)

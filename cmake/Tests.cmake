@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_library(RAPIDCHECK rapidcheck REQUIRED)
 
 weft_library(test_support tests/support
-  PUBLIC weft_store GTest::gmock ${RAPIDCHECK} PkgConfig::httplib OpenSSL::SSL)
+  PUBLIC weft_store PkgConfig::pq GTest::gmock ${RAPIDCHECK} PkgConfig::httplib OpenSSL::SSL)
 weft_library(e2e_support e2e/support PUBLIC weft_test_support)
 
 add_custom_target(suites)
@@ -22,7 +22,7 @@ endfunction()
 
 if(WEFT_TESTS)
   foreach(folder metrics base resource mesh store source sync kube action apps controller api cli)
-    weft_suite(test_${folder} tests/${folder} unit weft_${folder} weft_test_support SQLite::SQLite3 PkgConfig::pq)
+    weft_suite(test_${folder} tests/${folder} unit weft_${folder} weft_test_support SQLite::SQLite3)
   endforeach()
 
   file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/e2e e2e/*)

@@ -1,10 +1,9 @@
 #include "store/postgres/address.h"
 
-#include <libpq-fe.h>
-
 #include <array>
 
 #include "store/open.h"
+#include "store/postgres/libpq.h"
 
 namespace weft::store {
 namespace {
@@ -34,6 +33,7 @@ std::unexpected<Error> PostgresFailure(std::string_view message) {
 }
 
 Result<PostgresAddress> PostgresAddress::Parse(std::string_view url) {
+  if (!Pq().state()) return Fail(Pq().state());
   url = Trim(url);
   const std::size_t scheme = url.find("://") + 3;
   const std::string_view rest = url.substr(scheme);
@@ -42,29 +42,29 @@ Result<PostgresAddress> PostgresAddress::Parse(std::string_view url) {
   // a host or a database, and name that in an error.
   const auto at = rest.rfind('@');
   const bool ambiguous = at != std::string_view::npos && rest.find_first_of("@/") != at;
-  PQconninfoOption* const options = ambiguous ? nullptr : PQconninfoParse(text.c_str(), nullptr);
+  PQconninfoOption* const options = ambiguous ? nullptr : Pq().conninfoParse(text.c_str(), nullptr);
   if (!options) {
     return Fail(
         kBadLocation,
         "the store's URL is not like postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, or has an "
         "option that libpq does not know. Inside a part, write @ as %40, / as %2F and % as %25");
   }
-  PQconninfoFree(options);
+  Pq().conninfoFree(options);
   return PostgresAddress(std::move(text));
 }
 
 Result<PostgresHandle> PostgresAddress::Connect() const {
-  PostgresHandle handle(PQconnectdbParams(kConnectionKeywords.data(), ConnectionValues(url_).data(), 1),
-                        PQfinish);
-  if (PQstatus(handle.get()) != CONNECTION_OK || PQsetnonblocking(handle.get(), 1) != 0) {
-    return PostgresFailure(PQerrorMessage(handle.get()));
+  PostgresHandle handle(Pq().connectdbParams(kConnectionKeywords.data(), ConnectionValues(url_).data(), 1),
+                        Pq().finish);
+  if (Pq().status(handle.get()) != CONNECTION_OK || Pq().setnonblocking(handle.get(), 1) != 0) {
+    return PostgresFailure(Pq().errorMessage(handle.get()));
   }
-  PQsetNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);
+  Pq().setNoticeProcessor(handle.get(), [](void*, const char*) {}, nullptr);
   return handle;
 }
 
 bool PostgresAddress::Answers() const {
-  return PQpingParams(kConnectionKeywords.data(), ConnectionValues(url_).data(), 1) == PQPING_OK;
+  return Pq().pingParams(kConnectionKeywords.data(), ConnectionValues(url_).data(), 1) == PQPING_OK;
 }
 
 }  // namespace weft::store

@@ -1,7 +1,6 @@
 #include "store/postgres/connection.h"
 
-#include <libpq-fe.h>
-
+#include "store/postgres/libpq.h"
 #include "store/postgres/wire.h"
 
 namespace weft::store {
@@ -13,10 +12,11 @@ constexpr std::size_t kCopyChunkBytes = std::size_t{256} << 10;
 class PostgresRow final : public Row {
  public:
   PostgresRow(const PGresult* reply, int row) : reply_(reply), row_(row) {}
-  [[nodiscard]] bool IsNull(int column) const override { return PQgetisnull(reply_, row_, column) != 0; }
+  [[nodiscard]] bool IsNull(int column) const override { return Pq().getisnull(reply_, row_, column) != 0; }
   [[nodiscard]] std::int64_t Integer(int column) const override { return ReadWireInteger(Text(column)); }
   [[nodiscard]] std::string_view Text(int column) const override {
-    return {PQgetvalue(reply_, row_, column), static_cast<std::size_t>(PQgetlength(reply_, row_, column))};
+    return {Pq().getvalue(reply_, row_, column),
+            static_cast<std::size_t>(Pq().getlength(reply_, row_, column))};
   }
 
  private:
@@ -43,9 +43,9 @@ Result<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(const Postg
                                                                      std::string_view settings) {
   auto handle = address.Connect();
   if (!handle) return Fail(handle);
-  if (PQserverVersion(handle->get()) < kOldestServer)
+  if (Pq().serverVersion(handle->get()) < kOldestServer)
     return PostgresFailure("Weft needs version 14 or newer");
-  const char* const encoding = PQparameterStatus(handle->get(), "server_encoding");
+  const char* const encoding = Pq().parameterStatus(handle->get(), "server_encoding");
   if (!encoding || std::string_view(encoding) != "UTF8") {
     return PostgresFailure("Weft needs a database that was created with ENCODING 'UTF8'");
   }
@@ -73,8 +73,8 @@ Result<> PostgresConnection::SendRun(const std::string& name, std::span<const Va
                                                                          : fields.data() + starts[i]);
   }
   const std::vector<int> binary(values.size(), 1);
-  return link_.Sent(PQsendQueryPrepared(link_.get(), name.c_str(), static_cast<int>(values.size()),
-                                        pointers.data(), lengths.data(), binary.data(), 1));
+  return link_.Sent(Pq().sendQueryPrepared(link_.get(), name.c_str(), static_cast<int>(values.size()),
+                                           pointers.data(), lengths.data(), binary.data(), 1));
 }
 
 Result<> PostgresConnection::Send(const Step& step, std::vector<Expected>& expected) {
@@ -85,8 +85,8 @@ Result<> PostgresConnection::Send(const Step& step, std::vector<Expected>& expec
     known = prepared_.emplace(step.sql, 's' + std::to_string(prepared_.size())).first;
     std::vector<Oid> types;
     for (const Value& value : step.values.first(share)) types.push_back(TypeOid(value));
-    auto sent = link_.Sent(PQsendPrepare(link_.get(), known->second.c_str(), known->first.c_str(),
-                                         static_cast<int>(share), types.data()));
+    auto sent = link_.Sent(Pq().sendPrepare(link_.get(), known->second.c_str(), known->first.c_str(),
+                                            static_cast<int>(share), types.data()));
     if (!sent) return sent;
     expected.emplace_back();
   }
@@ -105,7 +105,7 @@ Result<> PostgresConnection::Receive(const Expected& expected) {
     const auto reply = link_.NextReply();
     if (!reply) return Fail(reply);
     if (!*reply) return {};
-    for (int row = 0; expected.on_row && row < PQntuples(reply->get()); ++row) {
+    for (int row = 0; expected.on_row && row < Pq().ntuples(reply->get()); ++row) {
       (*expected.on_row)(expected.run, PostgresRow(reply->get(), row));
     }
   }
@@ -118,18 +118,18 @@ Result<> PostgresConnection::FinishPosted() {
 Result<> PostgresConnection::RunSteps(std::span<const Step> steps) {
   std::vector<Expected> expected;
   Result<> done = FinishPosted();
-  if (done) done = link_.Sent(PQenterPipelineMode(link_.get()));
+  if (done) done = link_.Sent(Pq().enterPipelineMode(link_.get()));
   for (const Step& step : steps) {
     if (done) done = Send(step, expected);
   }
-  if (done) done = link_.Sent(PQpipelineSync(link_.get()));
+  if (done) done = link_.Sent(Pq().pipelineSync(link_.get()));
   if (done) done = link_.Flush();
   for (const Expected& next : expected) {
     if (done) done = Receive(next);
   }
   if (!done) return done;
   if (const auto synced = link_.NextReply(); !synced) return Fail(synced);
-  return link_.Sent(PQexitPipelineMode(link_.get()));
+  return link_.Sent(Pq().exitPipelineMode(link_.get()));
 }
 
 Result<> PostgresConnection::RunEach(std::string_view sql, std::size_t runs, std::span<const Value> values,
@@ -140,7 +140,7 @@ Result<> PostgresConnection::RunEach(std::string_view sql, std::size_t runs, std
 
 Result<> PostgresConnection::Post(std::string_view sql) {
   Result<> done = FinishPosted();
-  if (done) done = link_.Sent(PQsendQuery(link_.get(), std::string(sql).c_str()));
+  if (done) done = link_.Sent(Pq().sendQuery(link_.get(), std::string(sql).c_str()));
   posted_ = true;
   return done ? link_.Flush() : done;
 }
@@ -156,7 +156,7 @@ Result<> PostgresConnection::Copy(std::string_view sql, std::size_t rows,
   if (const auto ready = link_.NextReply(); !ready) return Fail(ready);
   std::string chunk(kCopyHeader);
   const auto send_chunk = [&] {
-    const auto sent = link_.Sent(PQputCopyData(link_.get(), chunk.data(), static_cast<int>(chunk.size())));
+    const auto sent = link_.Sent(Pq().putCopyData(link_.get(), chunk.data(), static_cast<int>(chunk.size())));
     chunk.clear();
     return sent;
   };
@@ -167,7 +167,7 @@ Result<> PostgresConnection::Copy(std::string_view sql, std::size_t rows,
   }
   chunk += kCopyTrailer;
   if (done) done = send_chunk();
-  if (done) done = link_.Sent(PQputCopyEnd(link_.get(), nullptr));
+  if (done) done = link_.Sent(Pq().putCopyEnd(link_.get(), nullptr));
   return done ? link_.Flush() : done;
 }
 
