@@ -5,6 +5,7 @@
 #include <git2/sys/alloc.h>
 
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
@@ -98,6 +99,14 @@ void ConfigureLibgit2() {
   git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
 }
 
+// libgit2 shares a pack, with its lock and up to 16 MiB of delta bases, among all that open it by one name.
+std::filesystem::path NextSpellingOf(std::filesystem::path folder) {
+  constexpr unsigned kSpellings = 4;
+  static std::atomic<unsigned> opened;
+  for (unsigned dots = opened++ % kSpellings; dots > 0; --dots) folder /= ".";
+  return folder;
+}
+
 git_oid OidOf(const ObjectId& id) {
   git_oid oid{};
   std::memcpy(oid.id, id.data(), id.size());
@@ -170,7 +179,7 @@ ObjectDatabase::ObjectDatabase(git_odb* database) : database_(database, git_odb_
 Result<ObjectDatabase> ObjectDatabase::Open(const std::filesystem::path& folder) {
   StartLibgit2();
   git_odb* database = nullptr;
-  if (git_odb_open(&database, folder.c_str()) != 0) {
+  if (git_odb_open(&database, NextSpellingOf(folder).c_str()) != 0) {
     return Fail(kReadFailed, "cannot open the repository's objects: " + Libgit2Error());
   }
   return ObjectDatabase(database);

@@ -153,7 +153,13 @@ void SqliteConnection::Checkpoint(std::chrono::milliseconds patience) {
   sqlite3_busy_timeout(db_, kBusyMilliseconds);
 }
 
-void SqliteConnection::ReleaseMemory() { sqlite3_db_release_memory(db_); }
+void SqliteConnection::ShrinkCache() {
+  constexpr int kKeptBytes = 1 << 20;
+  int bytes = 0;
+  int most = 0;
+  sqlite3_db_status(db_, SQLITE_DBSTATUS_CACHE_USED, &bytes, &most, 0);
+  if (bytes > kKeptBytes) sqlite3_db_release_memory(db_);
+}
 
 Result<> SqliteConnection::CopyTo(const std::filesystem::path& file, std::stop_token stop) {
   const auto stopped = [](void* token) -> int {

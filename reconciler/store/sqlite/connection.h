@@ -39,7 +39,8 @@ class SqliteConnection final : public Session {
   // Copies the write-ahead log into the file and empties it, unless readers need it for longer than
   // `patience`.
   void Checkpoint(std::chrono::milliseconds patience);
-  void ReleaseMemory();
+  // Empties a page cache that has grown past what small transactions need.
+  void ShrinkCache();
   // Writes a consistent, compact copy into an empty file.
   Result<> CopyTo(const std::filesystem::path& file, std::stop_token stop);
 

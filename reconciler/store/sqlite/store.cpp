@@ -103,6 +103,7 @@ class SqliteStore final : public mesh::Store {
     ~Writing() override {
       connection().Reset();
       store_.KeepWalSmall();
+      connection().ShrinkCache();
     }
     SqliteConnection& connection() override { return *store_.writer_; }
     void Committed() override {
@@ -142,7 +143,6 @@ class SqliteStore final : public mesh::Store {
     if (bytes < kCheckpointBytes) return;
     const bool patient = bytes >= wal_left_ + kCheckpointBytes;
     writer_->Checkpoint(patient ? kCheckpointPatience : std::chrono::milliseconds(0));
-    writer_->ReleaseMemory();
     if (patient) wal_left_ = WalBytes();
   }
 
