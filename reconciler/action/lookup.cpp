@@ -53,16 +53,16 @@ void Lookup::Take(std::size_t query, const Result<mesh::Page>& page) {
   const std::scoped_lock lock(mutex_);
   if (Answered() || unanswered_.erase(query) == 0) return;
   if (page) {
-    for (const mesh::StoredNode& row : page->items) listed_->insert(listed_->end(), row.node.path);
+    for (const mesh::StoredNode& row : page->items) listed_->push_back(row.node.path);
   } else {
     listed_ = Fail(page);
   }
   if (Answered() && on_answer_) on_answer_();
 }
 
-std::optional<Result<std::set<mesh::Path>>> Lookup::Answer() const {
+std::optional<Result<std::vector<mesh::Path>>> Lookup::TakeAnswer() {
   const std::scoped_lock lock(mutex_);
-  return Answered() ? std::optional(listed_) : std::nullopt;
+  return Answered() ? std::optional(std::move(listed_)) : std::nullopt;
 }
 
 }  // namespace weft::action

@@ -41,8 +41,8 @@ class Lookup {
   // `on_answer` is called, on any thread, if the answer comes after the constructor has returned.
   Lookup(mesh::Index& index, const Question& question, std::function<void()> on_answer);
 
-  // Every path listed, or the first failure. Nullopt while neither is known.
-  [[nodiscard]] std::optional<Result<std::set<mesh::Path>>> Answer() const;
+  // Every path listed, or the first failure. Nullopt while neither is known. It is given once.
+  [[nodiscard]] std::optional<Result<std::vector<mesh::Path>>> TakeAnswer();
 
  private:
   void Take(std::size_t query, const Result<mesh::Page>& page);
@@ -50,7 +50,7 @@ class Lookup {
 
   mutable std::mutex mutex_;
   std::set<std::size_t> unanswered_;
-  Result<std::set<mesh::Path>> listed_;
+  Result<std::vector<mesh::Path>> listed_;
   std::function<void()> on_answer_;
   std::vector<Subscription> asks_;
 };

@@ -16,9 +16,13 @@ namespace {
 
 using Progress = sync::SourceProgress;
 
-std::string ListedLine(const std::set<mesh::Path>& listed) {
+// Only what lies in a partition that the action may see.
+std::string ListedLine(const std::vector<mesh::Path>& listed,
+                       const std::map<mesh::Path, resource::Key>& owners) {
   std::vector<std::string> paths;
-  for (const mesh::Path& path : listed) paths.push_back(Shortened(path.str(), 200));
+  for (const mesh::Path& path : std::set(listed.begin(), listed.end())) {
+    if (owners.contains(path.Partition())) paths.push_back(Shortened(path.str(), 200));
+  }
   return "\nlisted: " + (paths.empty() ? "nothing" : Join(Abridged(paths), ", "));
 }
 
@@ -70,7 +74,7 @@ Attempt<ResolvedRecord> Resolution::Advance() {
     last_lookup_ = !grace;
     Ask();
   }
-  const auto answer = lookup_->Answer();
+  const auto answer = lookup_->TakeAnswer();
   if (!answer && resolver_.clock_.Now() < answer_due_) {
     if (fault_) return Waiting{Waiting::Kind::kFault, *fault_, answer_due_};
     return Waiting{Waiting::Kind::kWoken, {kAwaitingRecord, "waiting for the index to answer"}, answer_due_};
@@ -87,22 +91,20 @@ void Resolution::Ask() {
   lookup_.emplace(resolver_.sources_.index, question_, Waker());
 }
 
-Attempt<ResolvedRecord> Resolution::Judge(std::set<mesh::Path> listed) {
+Attempt<ResolvedRecord> Resolution::Judge(const std::vector<mesh::Path>& listed) {
   const auto owners = VisibleOwners();
   if (!owners) return Unanswered(owners.error().message);
-  std::erase_if(listed, [&](const mesh::Path& path) { return !owners->contains(path.Partition()); });
-
-  std::vector<std::string> matches;
+  std::set<std::string> matches;
   for (const mesh::Path& path : listed) {
-    if (question_.IsAnsweredBy(path)) matches.push_back(path.str());
+    if (question_.IsAnsweredBy(path) && owners->contains(path.Partition())) matches.insert(path.str());
   }
   if (matches.empty()) return Miss(listed, *owners);
   if (matches.size() > 1) {
-    return Refusal(kAmbiguousRecord,
-                   fmt::format("{} names more than one record: {}; give the path",
-                               Quoted(question_.reference().str()), Join(matches, " and ")));
+    return Refusal(kAmbiguousRecord, fmt::format("{} names more than one record: {}; give the path",
+                                                 Quoted(question_.reference().str()),
+                                                 Join({matches.begin(), matches.end()}, " and ")));
   }
-  const auto path = mesh::Path::Trusted(matches.front());
+  const auto path = mesh::Path::Trusted(*matches.begin());
   return Hit(path, owners->at(path.Partition()));
 }
 
@@ -180,7 +182,7 @@ Attempt<ResolvedRecord> Resolution::Read(const mesh::Path& path, const resource:
   return resolved;
 }
 
-Attempt<ResolvedRecord> Resolution::Miss(const std::set<mesh::Path>& listed, const Owners& owners) {
+Attempt<ResolvedRecord> Resolution::Miss(const std::vector<mesh::Path>& listed, const Owners& owners) {
   fault_.reset();
   missed_ = true;
   if (freshness_ == Freshness::kAfterPass) {
@@ -194,7 +196,7 @@ Attempt<ResolvedRecord> Resolution::Miss(const std::set<mesh::Path>& listed, con
     return Advance();
   }
   return Refusal(kNoRecord, "no record " + Quoted(question_.reference().str()) + " is listed" +
-                                question_.Asked() + ListedLine(listed) + LikelyCauses(owners));
+                                question_.Asked() + ListedLine(listed, owners) + LikelyCauses(owners));
 }
 
 // A line for each thing known that would keep a candidate from being listed.

@@ -83,9 +83,9 @@ class Resolution {
  private:
   using Owners = std::map<mesh::Path, resource::Key>;  // By partition.
 
-  Attempt<ResolvedRecord> Judge(std::set<mesh::Path> listed);
+  Attempt<ResolvedRecord> Judge(const std::vector<mesh::Path>& listed);
   Attempt<ResolvedRecord> Hit(const mesh::Path& path, const resource::Key& source);
-  Attempt<ResolvedRecord> Miss(const std::set<mesh::Path>& listed, const Owners& owners);
+  Attempt<ResolvedRecord> Miss(const std::vector<mesh::Path>& listed, const Owners& owners);
   Attempt<ResolvedRecord> Read(const mesh::Path& path, const resource::Key& source);
   void Ask();
   std::optional<Waiting> AwaitPass();

@@ -1,8 +1,10 @@
 #include "base/digest.h"
 
 #include <openssl/evp.h>
+#include <unistd.h>
 
-#include <random>
+#include <cerrno>
+#include <system_error>
 
 namespace weft {
 
@@ -25,9 +27,9 @@ std::string Sha256Hex(std::string_view bytes) {
 }
 
 std::string RandomHex(std::size_t bytes) {
-  std::random_device device;
   std::string random(bytes, '\0');
-  for (char& byte : random) byte = static_cast<char>(device());
+  if (getentropy(random.data(), bytes) != 0)
+    throw std::system_error(errno, std::generic_category(), "getentropy");
   return Hex(random);
 }
 

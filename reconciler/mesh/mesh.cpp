@@ -14,11 +14,13 @@ Mesh::Mesh(Store& store, ChangeFeed& changes, const BuiltinTypes& builtin, const
   on_lost_ = changes.OnLost([this] {
     breaker_.ClearAll();
     rules_.Forget();
+    listings_.Clear();
     watches_.PublishGap();
   });
   on_changes_ = changes.OnChanges([this](const ChangeSet& commit) {
     for (const Change& change : commit.changes) breaker_.Clear(change.path);
     rules_.Follow(commit);
+    listings_.Clear();
     watches_.Publish(commit);
   });
 }
@@ -26,17 +28,37 @@ Mesh::Mesh(Store& store, ChangeFeed& changes, const BuiltinTypes& builtin, const
 Result<Page> Mesh::Find(const Viewer& viewer, const Query& query) {
   const auto snapshot = store_.Read();
   if (!snapshot) return Fail(snapshot);
-  const auto rules = rules_.For(viewer, **snapshot, query.anchor);
+  return FindIn(**snapshot, viewer, query);
+}
+
+Result<Page> Mesh::FindIn(Snapshot& snapshot, const Viewer& viewer, const Query& query) {
+  const auto rules = rules_.For(viewer, snapshot, query.anchor);
   if (!rules) return Fail(rules);
-  auto page = RunQueryAs(viewer, **rules, **snapshot, query);
+  auto page = RunQueryAs(viewer, **rules, snapshot, query);
   if (!page) return page;
   // The caller may read what was listed at once, before the feed has brought word of its creation.
   for (const StoredNode& stored : page->items) breaker_.Clear(stored.node.path);
   return page;
 }
 
+RecentPages::Answer Mesh::List(const Viewer& viewer, const Query& query) {
+  const auto snapshot = store_.Read();
+  const auto head = snapshot ? (*snapshot)->Head() : Fail(snapshot);
+  if (!head) return std::make_shared<Result<Page>>(Fail(head));
+  RecentPages::Question question{viewer, FormatQuery(query) + '\n' + query.continue_token, *head};
+  if (auto known = listings_.Find(question)) return known;
+  RecentPages::Answer found = std::make_shared<Result<Page>>(FindIn(**snapshot, viewer, query));
+  if (*found) listings_.Keep(std::move(question), found);
+  return found;
+}
+
 Subscription Mesh::Ask(const Viewer& viewer, const Query& query, Answer answer) {
-  answer(Find(viewer, query));
+  // Whole nodes are not kept: they are large, and their origin can change without an entry in the log.
+  if (query.scope == Scope::kExact || query.select.empty()) {
+    answer(Find(viewer, query));
+  } else {
+    answer(*List(viewer, query));
+  }
   return nullptr;
 }
 

@@ -10,6 +10,7 @@
 #include "mesh/builtin_types.h"
 #include "mesh/change_feed.h"
 #include "mesh/reads.h"
+#include "mesh/recent_pages.h"
 #include "mesh/store.h"
 #include "mesh/watch.h"
 #include "mesh/writes.h"
@@ -28,7 +29,7 @@ class Mesh final : public Index, public PointReader, public Writes {
 
   // One page of what the viewer may read.
   Result<Page> Find(const Viewer& viewer, const Query& query);
-  // Answers once, with Find, before it returns.
+  // Answers once, as Find does, before it returns.
   [[nodiscard]] Subscription Ask(const Viewer& viewer, const Query& query, Answer answer) override;
 
   // A node that the viewer may not read is absent, and so is one whose breaker window is open.
@@ -44,6 +45,8 @@ class Mesh final : public Index, public PointReader, public Writes {
   Result<std::unique_ptr<Watch>> OpenWatch(Viewer viewer, Query query);
 
  private:
+  Result<Page> FindIn(Snapshot& snapshot, const Viewer& viewer, const Query& query);
+  RecentPages::Answer List(const Viewer& viewer, const Query& query);
   Result<std::optional<StoredNode>> PointRead(const Viewer& viewer, const Path& path,
                                               Breaker::Attempt attempt);
   Result<Rights> CurrentRights(const Viewer& viewer, const Path& path);
@@ -56,6 +59,7 @@ class Mesh final : public Index, public PointReader, public Writes {
   const Clock& clock_;
   Breaker breaker_;
   RuleCache rules_;
+  RecentPages listings_;
   WatchHub watches_;
   Subscription on_changes_;
   Subscription on_lost_;
