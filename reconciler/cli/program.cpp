@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/log.h"
+#include "base/memory.h"
 #include "cli/stop_signals.h"
 
 namespace weft::cli {
@@ -82,6 +83,7 @@ ExitCode Finish(const Result<ExitCode>& result) {
 std::string_view Version() { return WEFT_VERSION; }
 
 ExitCode RunProgram(int argc, char** argv) try {
+  TuneAllocator();
   CLI::App app("Weft keeps a store of typed content in step with git.", "weft");
   app.set_version_flag("--version", fmt::format("weft {}", Version()));
   app.require_subcommand(0, 1);

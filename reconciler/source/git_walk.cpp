@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <map>
 #include <span>
+#include <unordered_map>
 
 #include "base/text.h"
 #include "source/listing_budget.h"
@@ -78,6 +78,12 @@ class GitFolders {
     std::vector<GitEntry> entries;
   };
 
+  struct IdHash {
+    std::size_t operator()(const ObjectId& id) const {
+      return std::hash<std::string_view>()({reinterpret_cast<const char*>(id.data()), id.size()});
+    }
+  };
+
   static std::unexpected<Error> TooLarge() {
     return Fail(kTooManyFiles, "the source's folders are too large to list (--max-files)");
   }
@@ -105,7 +111,7 @@ class GitFolders {
   const ObjectDatabase& objects_;
   std::size_t bytes_left_;
   std::size_t entries_left_;
-  std::map<ObjectId, Folder> folders_;
+  std::unordered_map<ObjectId, Folder, IdHash> folders_;
 };
 
 // Walks two folders side by side. Without `found` it only counts.

@@ -20,6 +20,7 @@ void ForEachSuffix(std::string_view path, auto visit) {
 
 Schedule::Schedule(std::span<Entry> entries, const mesh::BuiltinTypes& builtin) : builtin_(builtin) {
   std::vector<PlanNode> nodes;
+  nodes.reserve(entries.size());
   for (Entry& entry : entries) {
     if (entry.verdict != Verdict::kWrite) continue;
     if (entry.path().IsRoot()) {

@@ -1,5 +1,6 @@
 #include "sync/write_nodes.h"
 
+#include "base/memory.h"
 #include "mesh/records.h"
 #include "sync/classify.h"
 
@@ -7,6 +8,7 @@ namespace weft::sync {
 namespace {
 
 constexpr std::size_t kWriteBatch = 1024;
+constexpr std::size_t kBatchesPerReturn = 128;
 
 // Gathers writes into batches for the one upsert.
 class Batcher {
@@ -30,6 +32,8 @@ class Batcher {
     if (const auto written = writer_.Upsert(batch_); !written) return Fail(written);
     request_.progress(Phase::kWrite, done_ += batch_.size(), total_);
     batch_.clear();
+    // What the store writes takes memory too, as the kernel's cache, and can have that of the nodes written.
+    if (++batches_ % kBatchesPerReturn == 0) ReturnFreedMemory();
     return {};
   }
 
@@ -37,6 +41,7 @@ class Batcher {
   mesh::Writer& writer_;
   const Request& request_;
   std::vector<mesh::Write> batch_;
+  std::size_t batches_ = 0;
   std::size_t done_ = 0;
   std::size_t total_;
 };

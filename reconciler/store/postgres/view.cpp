@@ -97,7 +97,7 @@ Result<std::vector<std::int64_t>> PostgresView::CountInstances(std::span<const m
   return SqlView::CountInstances(types, at_most);
 }
 
-Result<> PostgresView::Insert(std::span<const mesh::StoredNode> nodes) {
+Result<> PostgresView::Insert(std::vector<mesh::StoredNode> nodes) {
   static const std::string kSql =
       fmt::format("COPY weft_nodes ({}) FROM STDIN (FORMAT binary)", kWrittenColumns);
   if (!connection_) return TransactionEnded();

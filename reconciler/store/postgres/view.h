@@ -20,7 +20,7 @@ class PostgresView final : public SqlView {
   Result<std::vector<bool>> TypesExist(std::span<const mesh::Path> types) override;
   Result<std::vector<std::int64_t>> CountInstances(std::span<const mesh::Path> types,
                                                    std::int64_t at_most) override;
-  Result<> Insert(std::span<const mesh::StoredNode> nodes) override;
+  Result<> Insert(std::vector<mesh::StoredNode> nodes) override;
   Result<> Delete(std::span<const mesh::Path> paths) override;
   Result<> Commit(const mesh::ChangeSet& changes) override;
 
