@@ -22,7 +22,7 @@ inline constexpr Reason kStoreUnavailable{"StoreUnavailable"};
 enum class Scope { kExact, kChildren, kDescendants, kSubtree };
 constexpr auto NamesOf(Scope) { return std::array{"exact", "children", "descendants", "subtree"}; }
 
-// kSmallContent bounds the memory of a scan: content of more characters than this comes as kLargeContent.
+// kSmallContent bounds the memory of a scan: content of more bytes than this comes as kLargeContent.
 enum class Detail { kWhole, kWithoutContent, kSmallContent };
 inline constexpr std::size_t kSmallContentLength = 32'768;
 inline constexpr std::string_view kLargeContent = "?";

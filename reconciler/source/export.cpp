@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "base/subprocess.h"
-#include "mesh/records.h"
+#include "mesh/query.h"
 #include "source/directory_tree.h"
 #include "source/format.h"
 #include "source/layout.h"
@@ -20,12 +20,12 @@ namespace {
 
 constexpr Reason kNotExported{"NotExported"};
 
-Result<> VisitPartition(mesh::Snapshot& snapshot, const mesh::Path& partition, mesh::Detail detail,
-                        const std::stop_token& stop,
+// With `select`, content may be left out.
+Result<> VisitPartition(mesh::Snapshot& snapshot, const mesh::Path& partition,
+                        std::vector<mesh::FieldRef> select, const std::stop_token& stop,
                         const std::function<void(const mesh::StoredNode&)>& visit) {
-  const mesh::Range range{
-      .anchor = partition, .limit = detail == mesh::Detail::kWhole ? 100U : 1000U, .detail = detail};
-  auto visited = mesh::ForEachNode(snapshot, range, [&](const mesh::StoredNode& stored) {
+  const mesh::Query query{.anchor = partition, .scope = mesh::Scope::kSubtree, .select = std::move(select)};
+  auto visited = mesh::ForEachMatch(snapshot, query, [&](const mesh::StoredNode& stored) {
     visit(stored);
     return !stop.stop_requested();
   });
@@ -50,7 +50,7 @@ Result<PartitionSurvey> SurveyPartition(mesh::Snapshot& snapshot, const mesh::Pa
   // Nodes that an earlier source left behind may have the other layout, so the files vote.
   std::int64_t lead_of_whole_names = 0;
   const auto visited =
-      VisitPartition(snapshot, partition, mesh::Detail::kWithoutContent, stop, [&](const auto& stored) {
+      VisitPartition(snapshot, partition, {{mesh::FieldRef::Name::kPath}}, stop, [&](const auto& stored) {
         const mesh::Path& path = stored.node.path;
         if (survey.nodes++ == 0) survey.import_with = path.Partition();
         if (stored.origin && !stored.origin->file.empty())
@@ -250,7 +250,7 @@ Result<ExportReport> Export(mesh::Snapshot& snapshot, const ExportRequest& reque
   if (!reader) return Fail(reader);
 
   Exporter exporter(request, std::move(*survey), std::move(*output), std::move(*files), **reader);
-  const auto visited = VisitPartition(snapshot, request.partition, mesh::Detail::kWhole, stop,
+  const auto visited = VisitPartition(snapshot, request.partition, {}, stop,
                                       [&](const auto& stored) { exporter.Take(stored); });
   if (!visited) return Fail(visited);
   return exporter.Finish();

@@ -10,8 +10,9 @@ namespace {
 std::string ContentColumn(mesh::Detail detail) {
   if (detail == mesh::Detail::kWhole) return "content";
   if (detail == mesh::Detail::kWithoutContent) return "''";
-  static const std::string kIfSmall = fmt::format("CASE WHEN length(content) > {} THEN '{}' ELSE content END",
-                                                  mesh::kSmallContentLength, mesh::kLargeContent);
+  static const std::string kIfSmall =
+      fmt::format("CASE WHEN octet_length(content) > {} THEN '{}' ELSE content END",
+                  mesh::kSmallContentLength, mesh::kLargeContent);
   return kIfSmall;
 }
 

@@ -95,10 +95,18 @@ class Decider {
       auto found = snapshot_.Get(paths);
       if (!found) return Fail(found);
       for (std::size_t i = 0; i < batch.size(); ++i) {
-        if ((*found)[i]) batch[i]->stored = &decision_.stored.emplace_back(std::move(*(*found)[i]));
+        if ((*found)[i]) Attach(*batch[i], std::move(*(*found)[i]));
       }
     }
     return {};
+  }
+
+  // Content is most of a node, and says nothing about pruning one that is neither a root nor a rule.
+  void Attach(Entry& entry, mesh::StoredNode stored) {
+    if (entry.says == Says::kNothing && !entry.path().IsRoot() && !mesh::AccessScope(entry.path())) {
+      std::string().swap(stored.node.content);
+    }
+    entry.stored = &decision_.stored.emplace_back(std::move(stored));
   }
 
   void TakeInvalidFiles() {

@@ -33,7 +33,10 @@ constexpr std::string_view kSessionSettings =
 constexpr std::string_view kWriterSessionSettings =
     "SET idle_in_transaction_session_timeout = '60s'; SET lock_timeout = 0; SET statement_timeout = 0;"
     "SELECT set_config('synchronous_commit', 'on', false) "
-    "WHERE current_setting('synchronous_commit') = 'off'";
+    "WHERE current_setting('synchronous_commit') = 'off';"
+    // The default, pglz, takes most of the time of writing a large node.
+    "SELECT set_config(name, 'lz4', false) FROM pg_settings "
+    "WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
 
 // Rows, since advisory locks share a table of a few thousand places. The update that never happens locks a
 // row that is there already.

@@ -94,7 +94,40 @@ Result<std::vector<std::int64_t>> PostgresView::CountInstances(std::span<const m
         RunOnKeys("SELECT FROM weft_nodes WHERE path_key = ANY ($1) ORDER BY path_key FOR UPDATE", types, {});
     if (!locked) return Fail(locked);
   }
-  return SqlView::CountInstances(types, at_most);
+  // Most of what a large prune asks about is the type of nothing, which one statement can tell.
+  std::vector<mesh::Path> used;
+  std::vector<std::size_t> places;
+  const auto ran = RunOnKeys(
+      "SELECT place FROM unnest($1::text[]) WITH ORDINALITY AS asked (key, place), "
+      "LATERAL (SELECT FROM weft_nodes WHERE type_key = asked.key LIMIT 1) AS instance",
+      types,
+      [&](std::size_t, const Row& row) { used.push_back(types[places.emplace_back(row.Integer(0) - 1)]); });
+  const auto counted = ran ? SqlView::CountInstances(used, at_most) : Fail(ran);
+  if (!counted) return counted;
+  std::vector<std::int64_t> counts(types.size());
+  for (std::size_t i = 0; i < places.size(); ++i) counts[places[i]] = (*counted)[i];
+  return counts;
+}
+
+Result<> PostgresView::RunOnRecords(std::string_view sql, std::string_view shelf,
+                                    std::span<const std::string> keys, const OnRow& on_row) {
+  const std::string array = BytesArray(keys);
+  return RunEach(sql, keys.empty() ? 0 : 1, std::array<Value, 2>{shelf, Bytes{array}}, on_row);
+}
+
+Result<std::vector<std::optional<std::string>>> PostgresView::GetRecords(std::string_view shelf,
+                                                                         std::span<const std::string> keys) {
+  std::vector<std::optional<std::string>> found(keys.size());
+  const auto ran = RunOnRecords(
+      "SELECT place, value FROM unnest($2::bytea[]) WITH ORDINALITY AS asked (key, place), "
+      "LATERAL (SELECT value FROM weft_records WHERE shelf = $1 AND key = asked.key LIMIT 1) AS record",
+      shelf, keys, [&](std::size_t, const Row& row) { found[row.Integer(0) - 1] = row.Text(1); });
+  if (!ran) return Fail(ran);
+  return found;
+}
+
+Result<> PostgresView::DeleteRecords(std::string_view shelf, std::span<const std::string> keys) {
+  return RunOnRecords("DELETE FROM weft_records WHERE shelf = $1 AND key = ANY ($2)", shelf, keys, {});
 }
 
 Result<> PostgresView::Insert(std::vector<mesh::StoredNode> nodes) {

@@ -20,8 +20,11 @@ class PostgresView final : public SqlView {
   Result<std::vector<bool>> TypesExist(std::span<const mesh::Path> types) override;
   Result<std::vector<std::int64_t>> CountInstances(std::span<const mesh::Path> types,
                                                    std::int64_t at_most) override;
+  Result<std::vector<std::optional<std::string>>> GetRecords(std::string_view shelf,
+                                                             std::span<const std::string> keys) override;
   Result<> Insert(std::vector<mesh::StoredNode> nodes) override;
   Result<> Delete(std::span<const mesh::Path> paths) override;
+  Result<> DeleteRecords(std::string_view shelf, std::span<const std::string> keys) override;
   Result<> Commit(const mesh::ChangeSet& changes) override;
 
  private:
@@ -31,6 +34,10 @@ class PostgresView final : public SqlView {
                         std::vector<mesh::StoredNode>& found) override;
   // $1 is the paths' keys, as an array.
   Result<> RunOnKeys(std::string_view sql, std::span<const mesh::Path> paths, const OnRow& on_row);
+
+  // $1 is the shelf, and $2 the keys, as an array.
+  Result<> RunOnRecords(std::string_view sql, std::string_view shelf, std::span<const std::string> keys,
+                        const OnRow& on_row);
 
   LockQueue::Turn turn_;
   Loan connection_;  // Null once ended.

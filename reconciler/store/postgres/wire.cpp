@@ -4,7 +4,18 @@ namespace weft::store {
 namespace {
 
 constexpr unsigned kBigintOid = 20;
+constexpr unsigned kByteaOid = 17;
 constexpr unsigned kTextOid = 25;
+
+std::string ArrayOf(unsigned type, const auto& items) {
+  std::string array;
+  // Dimensions, whether there are nulls, the elements' type, their number, and the first one's index.
+  for (const std::int64_t field : std::initializer_list<std::int64_t>{1, 0, type, std::ssize(items), 1}) {
+    AppendWireInteger(array, field, 4);
+  }
+  for (const auto& item : items) AppendWireField(array, item);
+  return array;
+}
 
 }  // namespace
 
@@ -39,15 +50,9 @@ void AppendWireField(std::string& out, const Value& value) {
              value);
 }
 
-std::string TextArray(std::span<const Value> texts) {
-  std::string array;
-  // Dimensions, whether there are nulls, the elements' type, their number, and the first one's index.
-  for (const std::int64_t field : std::initializer_list<std::int64_t>{1, 0, kTextOid, std::ssize(texts), 1}) {
-    AppendWireInteger(array, field, 4);
-  }
-  for (const Value& text : texts) AppendWireField(array, text);
-  return array;
-}
+std::string TextArray(std::span<const Value> texts) { return ArrayOf(kTextOid, texts); }
+
+std::string BytesArray(std::span<const std::string> items) { return ArrayOf(kByteaOid, items); }
 
 void AppendCopyRow(std::string& out, std::span<const Value> fields) {
   AppendWireInteger(out, std::ssize(fields), 2);

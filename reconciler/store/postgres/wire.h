@@ -16,8 +16,9 @@ void AppendWireField(std::string& out, const Value& value);
 void AppendWireInteger(std::string& out, std::int64_t number, int bytes);
 std::int64_t ReadWireInteger(std::string_view bytes);
 
-// The value of a text[] parameter.
+// The value of a text[] parameter, and of a bytea[] one.
 std::string TextArray(std::span<const Value> texts);
+std::string BytesArray(std::span<const std::string> items);
 
 inline constexpr std::string_view kCopyHeader{"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", 19};
 inline constexpr std::string_view kCopyTrailer = "\xff\xff";

@@ -31,6 +31,11 @@ class SqliteRow final : public Row {
   sqlite3_stmt* statement_;
 };
 
+// SQLite has its own only from 3.43.
+void OctetLength(sqlite3_context* call, int, sqlite3_value** arguments) {
+  sqlite3_result_int(call, sqlite3_value_bytes(arguments[0]));
+}
+
 int Bind(sqlite3_stmt* statement, int index, const Value& value) {
   // A null pointer would bind NULL, whatever the length.
   const auto start = [](std::string_view text) { return text.empty() ? "" : text.data(); };
@@ -58,6 +63,10 @@ Result<std::unique_ptr<SqliteConnection>> SqliteConnection::Open(const std::file
   auto connection = std::make_unique<SqliteConnection>(db);
   if (code != SQLITE_OK) return connection->Failed();
   sqlite3_busy_timeout(db, kBusyMilliseconds);
+  if (sqlite3_create_function(db, "octet_length", 1, SQLITE_UTF8, nullptr, OctetLength, nullptr, nullptr) !=
+      SQLITE_OK) {
+    return connection->Failed();
+  }
   return connection;
 }
 
