@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -28,8 +29,11 @@ std::string Sha256Hex(std::string_view bytes) {
 
 std::string RandomHex(std::size_t bytes) {
   std::string random(bytes, '\0');
-  if (getentropy(random.data(), bytes) != 0)
-    throw std::system_error(errno, std::generic_category(), "getentropy");
+  constexpr std::size_t kMostAtOnce = 256;
+  for (std::size_t at = 0; at < bytes; at += kMostAtOnce) {
+    if (getentropy(&random[at], std::min(kMostAtOnce, bytes - at)) != 0)
+      throw std::system_error(errno, std::generic_category(), "getentropy");
+  }
   return Hex(random);
 }
 

@@ -8,7 +8,6 @@ namespace weft {
 
 std::string Hex(std::string_view bytes);
 std::string Sha256Hex(std::string_view bytes);
-// Of at most 256 bytes.
 std::string RandomHex(std::size_t bytes);
 
 }  // namespace weft
