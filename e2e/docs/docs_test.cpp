@@ -1,11 +1,10 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
 #include "base/text.h"
 #include "e2e/docs/markdown.h"
+#include "e2e/docs/reader.h"
 #include "e2e/support/weft.h"
 #include "tests/support/expect.h"
 #include "tests/support/workspace.h"
@@ -37,33 +36,6 @@ std::vector<std::string> Pages() {
   return pages;
 }
 
-// A page's blocks run in one shell, as a reader would run them, each from the top of a copy of the
-// repository. Gives the transcript if one fails.
-std::string FailureOfCommandsIn(std::string_view markdown) {
-  const Workspace copy;
-  std::string script;
-  for (const CodeBlock& block : CodeBlocksIn(markdown)) {
-    if (block.info == "sh test")
-      script += fmt::format("cd \"$HOME\" && : the block at line {}\n{}", block.line, block.text);
-  }
-  if (script.empty()) return {};
-  for (const auto& entry : fs::directory_iterator(".")) {
-    const std::string name = entry.path().filename();
-    if (name != "build" && !name.starts_with('.')) fs::copy(name, copy / name, fs::copy_options::recursive);
-  }
-  fs::create_directory(copy / "build");
-  fs::create_symlink(WeftBinary(), copy / "build/weft");
-  const Exit exit =
-      Must(RunCommand({.arguments = {"bash", "-euo", "pipefail", "-c", "exec 2>&1; set -x\n" + script},
-                       .environment = {{"PATH", copy / "build" + ":" + std::getenv("PATH")},
-                                       {"HOME", copy.path()},
-                                       {"KUBECONFIG", std::nullopt},
-                                       {"WEFT_STORE", std::nullopt}},
-                       .directory = copy.path(),
-                       .timeout = std::chrono::minutes(2)}));
-  return exit.code == 0 ? "" : exit.out + exit.err;
-}
-
 // What the operator has against a manifest. It runs without git and without a cluster, so that the example's
 // hosts are never contacted, and fails for that; only its complaints about the manifest count.
 std::string ComplaintsAbout(const std::string& yaml) {
@@ -89,8 +61,18 @@ using Page = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Docs, Page, testing::ValuesIn(Pages()), NameOfCase);
 
 TEST_P(Page, ItsCommandsWork) {
-  const std::string transcript = FailureOfCommandsIn(Must(ReadFile(GetParam())));
+  const std::string transcript = Reader().FailureIn(Must(ReadFile(GetParam())));
   EXPECT_TRUE(transcript.empty()) << transcript;
+}
+
+TEST_P(Page, ItsCommandsAreMarkedToBeRun) {
+  for (const CodeBlock& block : CodeBlocksIn(Must(ReadFile(GetParam())))) {
+    const bool builds = block.text.starts_with("./dev ") || block.text.contains(" build/debug/");
+    const bool runs_in_a_pod = block.text.contains("/var/run/secrets/");
+    if (!block.info.starts_with("sh") || builds || runs_in_a_pod) continue;
+    EXPECT_THAT(block.info, testing::AnyOf("sh test", "sh cluster", "sh sqlite", "sh postgres"))
+        << block.line;
+  }
 }
 
 TEST_P(Page, ItsManifestsAreValid) {
@@ -115,9 +97,9 @@ TEST(Manifests, AreValid) {
 }
 
 TEST(TheChecks, SeeACommandThatFails) {
-  EXPECT_THAT(FailureOfCommandsIn("1. Run:\n   ```sh test\n   weft no-such-command | cat\n   true\n   ```\n"),
+  EXPECT_THAT(Reader().FailureIn("1. Run:\n   ```sh test\n   weft no-such-command | cat\n   true\n   ```\n"),
               HasSubstr("the block at line 2"));
-  EXPECT_EQ(FailureOfCommandsIn("```sh\nfalse\n```\n```sh test\nweft --version\n```\n"), "");
+  EXPECT_EQ(Reader().FailureIn("```sh\nfalse\n```\n```sh test\nweft --version\n```\n"), "");
 }
 
 TEST(TheChecks, SeeAMisspeltField) {
