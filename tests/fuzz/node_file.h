@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "base/json.h"
 #include "source/node_render.h"
 #include "tests/fuzz/fuzz.h"
@@ -22,7 +23,7 @@ inline void CheckNodeFile(std::string_view name, std::string_view bytes) {
   mesh::Node edited = node;
   edited.name += "!";
   edited.icon.clear();
-  std::ranges::replace(edited.content, '1', '2');
+  std::ranges::replace(edited.content, '2', '1');  // Downwards, so that an integer stays within 64 bits.
   for (const mesh::Node& each : {node, CheckJson(edited.content) ? edited : node}) {
     Require(source::RenderNodeFile(parser, name, each, bytes) ||
             source::RenderNodeFile(parser, "a.json", each));
