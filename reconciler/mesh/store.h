@@ -78,9 +78,8 @@ class Snapshot {
 // Nodes are written only by Writer, which holds the rules.
 class Transaction : public Snapshot {
  public:
-  // None of them is stored. It may return while they are being written, and the next call then reports a
-  // failure.
-  virtual Result<> Insert(std::vector<StoredNode> nodes) = 0;
+  // None of them is stored.
+  virtual Result<> Insert(std::span<const StoredNode> nodes) = 0;
   // All of them are stored. The path's spelling is replaced too.
   virtual Result<> Update(std::span<const StoredNode> nodes) = 0;
   virtual Result<> Delete(std::span<const Path> paths) = 0;

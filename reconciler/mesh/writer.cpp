@@ -79,8 +79,7 @@ Result<std::vector<Effect>> Writer::Upsert(std::span<Write> batch) {
     (old ? updates : inserts).push_back(std::move(row));
   }
 
-  if (const auto done = inserts.empty() ? Result<>() : transaction_.Insert(std::move(inserts)); !done)
-    return Fail(done);
+  if (const auto done = inserts.empty() ? Result<>() : transaction_.Insert(inserts); !done) return Fail(done);
   if (const auto done = updates.empty() ? Result<>() : transaction_.Update(updates); !done) return Fail(done);
   return effects;
 }

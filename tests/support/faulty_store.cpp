@@ -84,8 +84,8 @@ class FaultyStore::View final : public mesh::Transaction {
     return store_.Through(Call::kHead, 0, [&] { return real_->Head(); });
   }
 
-  Result<> Insert(std::vector<mesh::StoredNode> nodes) override {
-    return store_.Through(Call::kInsert, nodes.size(), [&] { return Writable().Insert(std::move(nodes)); });
+  Result<> Insert(std::span<const mesh::StoredNode> nodes) override {
+    return store_.Through(Call::kInsert, nodes.size(), [&] { return Writable().Insert(nodes); });
   }
   Result<> Update(std::span<const mesh::StoredNode> nodes) override {
     return store_.Through(Call::kUpdate, nodes.size(), [&] { return Writable().Update(nodes); });

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+
 #include "store/postgres/libpq.h"
 
 namespace weft::store {

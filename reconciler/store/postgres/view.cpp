@@ -130,7 +130,7 @@ Result<> PostgresView::DeleteRecords(std::string_view shelf, std::span<const std
   return RunOnRecords("DELETE FROM weft_records WHERE shelf = $1 AND key = ANY ($2)", shelf, keys, {});
 }
 
-Result<> PostgresView::Insert(std::vector<mesh::StoredNode> nodes) {
+Result<> PostgresView::Insert(std::span<const mesh::StoredNode> nodes) {
   static const std::string kSql =
       fmt::format("COPY weft_nodes ({}) FROM STDIN (FORMAT binary)", kWrittenColumns);
   if (!connection_) return TransactionEnded();

@@ -22,7 +22,7 @@ class PostgresView final : public SqlView {
                                                    std::int64_t at_most) override;
   Result<std::vector<std::optional<std::string>>> GetRecords(std::string_view shelf,
                                                              std::span<const std::string> keys) override;
-  Result<> Insert(std::vector<mesh::StoredNode> nodes) override;
+  Result<> Insert(std::span<const mesh::StoredNode> nodes) override;
   Result<> Delete(std::span<const mesh::Path> paths) override;
   Result<> DeleteRecords(std::string_view shelf, std::span<const std::string> keys) override;
   Result<> Commit(const mesh::ChangeSet& changes) override;

@@ -33,7 +33,6 @@ class SqliteConnection final : public Session {
 
   // Rolls back whatever is open, and forgets the failure if there was one.
   void Reset();
-  [[nodiscard]] bool failed() const { return failure_.has_value(); }
   [[nodiscard]] bool Reusable() const;
   // Whether the file was deleted or replaced since it was opened.
   [[nodiscard]] bool FileHasMoved() const;

@@ -7,7 +7,6 @@ namespace weft::store {
 namespace {
 
 constexpr std::size_t kRowsPerInsert = 32;
-constexpr std::size_t kRowsWorthAThread = 256;
 
 // OR FAIL spares SQLite a journal for each statement. A failure ends the whole transaction anyway.
 std::string InsertStatement(std::size_t rows) {
@@ -16,49 +15,19 @@ std::string InsertStatement(std::size_t rows) {
          Join(std::vector(rows, row), ",");
 }
 
-class InsertBatch {
- public:
-  explicit InsertBatch(std::vector<mesh::StoredNode> nodes) : nodes_(std::move(nodes)) {
-    for (const mesh::StoredNode& stored : nodes_) values_.AddNode(stored);
-  }
-
-  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
-
-  Result<> WriteTo(SqliteConnection& connection) const {
-    static const std::string kMany = InsertStatement(kRowsPerInsert);
-    static const std::string kOne = InsertStatement(1);
-    const std::size_t rest = size() % kRowsPerInsert;
-    const auto values = values_.all();
-    if (const auto most = values.first(values.size() - rest * kWrittenColumnCount); !most.empty()) {
-      if (auto ran = connection.RunEach(kMany, size() / kRowsPerInsert, most, {}); !ran) return ran;
-    }
-    return connection.RunEach(kOne, rest, values.last(rest * kWrittenColumnCount), {});
-  }
-
- private:
-  const std::vector<mesh::StoredNode> nodes_;
-  Values values_{nodes_.size() * kWrittenColumnCount};
-};
-
 }  // namespace
-
-SqliteConnection* SqliteView::Connection() {
-  if (inserter_.joinable()) inserter_.join();
-  return host_ ? &host_->connection() : nullptr;
-}
 
 Result<> SqliteView::RunEach(std::string_view sql, std::size_t runs, std::span<const Value> values,
                              const OnRow& on_row) {
-  SqliteConnection* const connection = Connection();
-  return connection ? connection->RunEach(sql, runs, values, on_row) : TransactionEnded();
+  if (!host_) return TransactionEnded();
+  return host_->connection().RunEach(sql, runs, values, on_row);
 }
 
 // Walks an index, and on meeting a grandchild seeks past its whole folder. An index by parent would save
 // those seeks, and cost every import more.
 Result<> SqliteView::ScanChildren(const mesh::Range& range, const KeyRange& keys,
                                   std::vector<mesh::StoredNode>& found) {
-  SqliteConnection* const connection = Connection();
-  if (!connection) return TransactionEnded();
+  if (!host_) return TransactionEnded();
   const std::string sql = std::string("SELECT path_key, id FROM weft_nodes WHERE ") +
                           (range.type ? "type_key = $3 AND " : "") +
                           "path_key >= $1 AND path_key < $2 ORDER BY path_key";
@@ -67,33 +36,38 @@ Result<> SqliteView::ScanChildren(const mesh::Range& range, const KeyRange& keys
   for (std::string next = keys.from; !next.empty();) {
     const std::string from = std::exchange(next, {});
     const std::array<Value, 3> values{from, keys.to, type};
-    auto walked = connection->Walk(sql, std::span(values).first(range.type ? 3 : 2), [&](const Row& row) {
-      const std::string_view key = row.Text(0);
-      if (const auto slash = key.find('/', keys.prefix.size()); slash != std::string_view::npos) {
-        next = std::string(key.substr(0, slash)) + kAfterSlash;
-        return false;
-      }
-      ids.emplace_back(row.Integer(1));
-      return ids.size() < range.limit;
-    });
+    auto walked =
+        host_->connection().Walk(sql, std::span(values).first(range.type ? 3 : 2), [&](const Row& row) {
+          const std::string_view key = row.Text(0);
+          if (const auto slash = key.find('/', keys.prefix.size()); slash != std::string_view::npos) {
+            next = std::string(key.substr(0, slash)) + kAfterSlash;
+            return false;
+          }
+          ids.emplace_back(row.Integer(1));
+          return ids.size() < range.limit;
+        });
     if (!walked) return walked;
   }
   return RunEach(SelectNodes(range.detail, "WHERE id = $1"), ids.size(), ids, AppendTo(found));
 }
 
-// SQLite has a core to itself while the caller makes the next batch and frees the last.
-Result<> SqliteView::Insert(std::vector<mesh::StoredNode> nodes) {
-  const auto batch = std::make_shared<const InsertBatch>(std::move(nodes));
-  SqliteConnection* const connection = Connection();
-  if (!connection) return TransactionEnded();
-  if (batch->size() < kRowsWorthAThread || connection->failed()) return batch->WriteTo(*connection);
-  const auto last = std::exchange(inserted_, batch);
-  inserter_ = std::jthread([connection, rows = batch.get()] { std::ignore = rows->WriteTo(*connection); });
+Result<> SqliteView::Insert(std::span<const mesh::StoredNode> nodes) {
+  static const std::string kMany = InsertStatement(kRowsPerInsert);
+  static const std::string kOne = InsertStatement(1);
+  while (!nodes.empty()) {
+    const auto rows = nodes.first(std::min(nodes.size(), kRowsPerInsert));
+    nodes = nodes.subspan(rows.size());
+    Values values(rows.size() * kWrittenColumnCount);
+    for (const mesh::StoredNode& stored : rows) values.AddNode(stored);
+    auto ran = rows.size() == kRowsPerInsert ? RunEach(kMany, 1, values.all(), {})
+                                             : RunEach(kOne, rows.size(), values.all(), {});
+    if (!ran) return ran;
+  }
   return {};
 }
 
 Result<> SqliteView::Commit(const mesh::ChangeSet& changes) {
-  if (!Connection()) return TransactionEnded();
+  if (!host_) return TransactionEnded();
   const auto host = std::move(host_);
   SqliteConnection& connection = host->connection();
   if (const std::string entry = EncodeEntry(changes); !entry.empty()) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <thread>
+#include <functional>
 
 #include "store/sql_view.h"
 #include "store/sqlite/connection.h"
@@ -21,7 +20,7 @@ class SqliteView final : public SqlView {
 
   explicit SqliteView(std::unique_ptr<Host> host) : host_(std::move(host)) {}
 
-  Result<> Insert(std::vector<mesh::StoredNode> nodes) override;
+  Result<> Insert(std::span<const mesh::StoredNode> nodes) override;
   Result<> Commit(const mesh::ChangeSet& changes) override;
 
  private:
@@ -30,12 +29,7 @@ class SqliteView final : public SqlView {
   Result<> ScanChildren(const mesh::Range& range, const KeyRange& keys,
                         std::vector<mesh::StoredNode>& found) override;
 
-  // Waits for an insert that is under way. Null once ended.
-  SqliteConnection* Connection();
-
-  std::unique_ptr<Host> host_;
-  std::shared_ptr<const void> inserted_;  // What `inserter_` reads.
-  std::jthread inserter_;
+  std::unique_ptr<Host> host_;  // Null once ended.
 };
 
 }  // namespace weft::store
