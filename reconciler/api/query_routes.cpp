@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "api/problems.h"
 #include "api/routes.h"
 #include "base/json.h"

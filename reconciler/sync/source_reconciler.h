@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "mesh/builtin_types.h"
 #include "metrics/metrics.h"
 #include "resource/feed.h"
 #include "resource/reconciler.h"

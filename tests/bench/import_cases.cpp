@@ -46,8 +46,10 @@ Rows ImportOverHttp(const Settings& settings) {
 Rows ImportTenTimesAsMany(const Settings& settings) {
   const Shape tenth = Standard(settings);
   const Shape all{.nodes = 10 * tenth.nodes};
-  const auto samples = MeasureInTurns(settings, {FirstImport(settings, StoreKind::kSqlite, all),
-                                                 FirstImport(settings, StoreKind::kSqlite, tenth)});
+  const auto samples = MeasureInTurns(
+      settings,
+      {FirstImport(settings, StoreKind::kSqlite, all), FirstImport(settings, StoreKind::kSqlite, tenth),
+       GitRead(Repository(settings, all)).trial, GitRead(Repository(settings, tenth)).trial});
   return {
       {"time for " + Grouped(all.nodes), samples[0].seconds, Grouped(tenth.nodes), samples[1].seconds, 12},
       {.work = "memory for " + Grouped(all.nodes),
@@ -55,7 +57,8 @@ Rows ImportTenTimesAsMany(const Settings& settings) {
        .against = Grouped(tenth.nodes),
        .reference = samples[1].peak_mib.value(),
        .target = 10,
-       .unit = Unit::kMebibytes}};
+       .unit = Unit::kMebibytes},
+      {"git's read of " + Grouped(all.nodes), samples[2].seconds, Grouped(tenth.nodes), samples[3].seconds}};
 }
 
 Rows ImportToPostgres(const Settings& settings) {
