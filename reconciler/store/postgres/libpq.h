@@ -12,7 +12,7 @@ class Libpq {
   struct Symbol {
     void* address;
     template <class Function>
-    explicit(false) operator Function*() const {
+    operator Function*() const {  // NOLINT(google-explicit-constructor): the member gives the type.
       return reinterpret_cast<Function*>(address);
     }
   };
