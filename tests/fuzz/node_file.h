@@ -24,7 +24,8 @@ inline void CheckNodeFile(std::string_view name, std::string_view bytes) {
   edited.name += "!";
   edited.icon.clear();
   std::ranges::replace(edited.content, '2', '1');  // Downwards, so that an integer stays within 64 bits.
-  for (const mesh::Node& each : {node, CheckJson(edited.content) ? edited : node}) {
+  if (!CheckJson(edited.content)) edited.content = node.content;
+  for (const mesh::Node& each : {node, edited}) {
     Require(source::RenderNodeFile(parser, name, each, bytes) ||
             source::RenderNodeFile(parser, "a.json", each));
   }

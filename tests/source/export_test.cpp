@@ -239,10 +239,11 @@ TEST(Export, AnyEditOfAnyFormatImportsAsTheSameNodeFromOneFile) {
     const Workspace folder;
     std::vector<Stored> nodes;
     for (const auto& [name, text] : originals) {
-      if (*rc::gen::arbitrary<bool>()) folder.Write({{name, text}});
-      nodes.push_back(Edited(Imported(name, text), EditAtRandom));
+      const bool present = *rc::gen::arbitrary<bool>();
+      if (present) folder.Write({{name, text}});
+      nodes.push_back(Edited(present ? ImportedFrom(folder, name) : Imported(name, text), EditAtRandom));
     }
-    RC_ASSERT(ExportTo(folder, nodes, /*overwrite=*/true).not_exported.empty());
+    RC_ASSERT(ExportTo(folder, nodes).not_exported.empty());
     const auto files = FilesIn(folder);
     RC_ASSERT(files.size() == nodes.size());
     for (const auto& [name, text] : files) {
