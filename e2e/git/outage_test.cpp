@@ -8,7 +8,15 @@
 
 namespace weft::test::outage_test {
 
-using Outage = GitFixture;
+class Outage : public GitFixture {
+ protected:
+  void DeclareHung(const SilentServer& silent, int count) {
+    for (int i = 0; i < count; ++i) {
+      const std::string name = fmt::format("hung{}", i);
+      Declare(name, silent.Url("http", name), {}, {{"timeout", "1h"}});
+    }
+  }
+};
 
 const Credentials kLogin{{"username", "editor"}, {"password", kPassword}};
 
@@ -63,10 +71,7 @@ TEST_F(Outage, ASilentServerTimesOutAndLeavesNoProcess) {
 TEST_F(Outage, ManyHungFetchesDelayNoOtherSourceAndEndWithTheirSources) {
   constexpr int kHung = 30;
   SilentServer silent;
-  for (int i = 0; i < kHung; ++i) {
-    const std::string name = fmt::format("hung{}", i);
-    Declare(name, silent.Url("http", name), {}, {{"timeout", "1h"}});
-  }
+  DeclareHung(silent, kHung);
   Start();
   ASSERT_TRUE(Eventually([&] { return silent.open_connections() == kHung; }));
 
@@ -84,10 +89,7 @@ TEST_F(Outage, ManyHungFetchesDelayNoOtherSourceAndEndWithTheirSources) {
 TEST_F(Outage, ASourceDoesNotQueueBehindAllThoseOfAServerThatHangs) {
   constexpr int kHung = 120;
   SilentServer silent;
-  for (int i = 0; i < kHung; ++i) {
-    const std::string name = fmt::format("hung{}", i);
-    Declare(name, silent.Url("http", name), {}, {{"timeout", "1h"}});
-  }
+  DeclareHung(silent, kHung);
   HttpGitServer server;
   Declare("last", server.Serve(repo_.path()));
   Start();

@@ -48,7 +48,7 @@ class Lookup {
   void Take(std::size_t query, const Result<mesh::Page>& page);
   [[nodiscard]] bool Answered() const { return !listed_ || unanswered_.empty(); }
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::set<std::size_t> unanswered_;
   Result<std::vector<mesh::Path>> listed_;
   std::function<void()> on_answer_;
